@@ -1,0 +1,5 @@
+import { buildExecutable } from "./executable.ts";
+
+export async function setup(): Promise<void> {
+  await buildExecutable();
+}

@@ -1,0 +1,35 @@
+import { readFileSync } from "node:fs";
+import { defineConfig, type Plugin } from "vitest/config";
+
+/** Vite drops import attributes, so the extension stands in for them. Keep in step with scripts/assets.d.ts. */
+const assetImports: Plugin = {
+  name: "asset-imports",
+  enforce: "pre",
+  load(path: string): string | undefined {
+    if (/\.(md|txt|sh|bash|zsh)$/.test(path)) return `export default ${JSON.stringify(readFileSync(path, "utf8"))};`;
+    if (/(\.bin|\/apply-seccomp)$/.test(path)) return `export default ${JSON.stringify(path)};`;
+    return undefined;
+  },
+};
+
+export default defineConfig({
+  plugins: [assetImports],
+  test: {
+    // Tests wait for conditions, so long limits cost nothing on a quiet machine and save a loaded one.
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 30_000, interval: 20 } },
+    projects: [
+      { extends: true, test: { name: "unit", include: ["{packages,scripts}/**/*.test.ts"] } },
+      {
+        extends: true,
+        test: {
+          name: "end-to-end",
+          include: ["test/**/*.test.ts"],
+          exclude: ["**/fixtures/**", "**/node_modules/**"],
+          globalSetup: "scripts/build/before-end-to-end-tests.ts",
+        },
+      },
+    ],
+  },
+});

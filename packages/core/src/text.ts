@@ -1,0 +1,38 @@
+/** Stops text from outside rein from opening or closing one of the tags that rein speaks through. */
+export function defuseTags(text: string): string {
+  return text.replace(/<(?=\s*\/?\s*(?:system-reminder|total_tokens)\b)/gi, "&lt;");
+}
+
+/** At most `length` characters, never half of a surrogate pair. */
+export function truncate(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+export function oneLine(text: string, length: number): string {
+  return truncate(
+    text
+      .slice(0, length * 4)
+      .replace(/\s+/g, " ")
+      .trim(),
+    length,
+  );
+}
+
+/** Removes escape sequences and control characters, so that the text cannot drive a terminal. */
+export function printable(text: string): string {
+  return Bun.stripANSI(text).replace(/[^\P{Cc}\n\t]/gu, "");
+}
+
+/** Fills the `{{name}}` holes of a prompt. Values are inserted as they are, and not scanned again. */
+export function fillTemplate(template: string, values: Record<string, string | number>): string {
+  return template.trim().replace(/\{\{(\w+)\}\}/g, (hole, name: string) => String(values[name] ?? hole));
+}
+
+/** One word for a POSIX shell. */
+export function shellQuote(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

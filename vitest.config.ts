@@ -20,7 +20,14 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },
     projects: [
-      { extends: true, test: { name: "unit", include: ["{packages,scripts}/**/*.test.ts"] } },
+      {
+        extends: true,
+        test: {
+          name: "unit",
+          include: ["{packages,scripts}/**/*.test.ts"],
+          globalSetup: "scripts/build/before-unit-tests.ts",
+        },
+      },
       {
         extends: true,
         test: {

@@ -1,7 +1,10 @@
 import { mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isFresh, recordBuild } from "./freshness.ts";
-import { EXECUTABLE, ROOT, SCRATCH } from "./paths.ts";
+import { fingerprint, isFresh, recordBuild } from "./freshness.ts";
+import { generateSearchPrograms, writeGenerated } from "./generated.ts";
+import { nativePrograms } from "./native.ts";
+import { noticesText } from "./notices.ts";
+import { EXECUTABLE, ROOT } from "./paths.ts";
 import { run } from "./run.ts";
 
 const ENTRY = "packages/shell/src/main.ts";
@@ -21,20 +24,35 @@ const COMPILE_FLAGS = [
 /** Writes dist/rein unless it is up to date, and says whether it did. Running copies keep their old file. */
 export async function buildExecutable(): Promise<boolean> {
   if (isFresh()) return false;
-  mkdirSync(SCRATCH, { recursive: true });
+  await generateSearchPrograms();
   mkdirSync(dirname(EXECUTABLE), { recursive: true });
   const staging = mkdtempSync(join(dirname(EXECUTABLE), ".build-"));
   try {
-    const output = join(staging, "rein");
-    const metafile = join(staging, "meta.json");
-    await run(
-      [process.execPath, "build", ...COMPILE_FLAGS, `--metafile=${metafile}`, `--outfile=${output}`, ENTRY],
-      ROOT,
-    );
-    renameSync(output, EXECUTABLE);
-    recordBuild(Object.keys((await Bun.file(metafile).json()).inputs));
+    const bundled = await bundledFiles(staging);
+    writeGenerated("notices.txt", Buffer.from(noticesText(bundled, await nativePrograms())));
+    const inputs = fingerprint(bundled);
+    await bundle([...COMPILE_FLAGS, `--outfile=${staging}/rein`]);
+    renameSync(`${staging}/rein`, EXECUTABLE);
+    recordBuild(inputs, bundled);
   } finally {
     rmSync(staging, { recursive: true, force: true });
   }
   return true;
+}
+
+/** The notices list what is bundled and are bundled themselves, so a quick first pass leaves them out. */
+async function bundledFiles(staging: string): Promise<string[]> {
+  const metafile = `${staging}/meta.json`;
+  await bundle([
+    "--target=bun",
+    "--splitting",
+    "--external=*/notices.txt",
+    `--outdir=${staging}/draft`,
+    `--metafile=${metafile}`,
+  ]);
+  return Object.keys((await Bun.file(metafile).json()).inputs);
+}
+
+async function bundle(flags: string[]): Promise<void> {
+  await run([process.execPath, "build", ...flags, ENTRY], ROOT);
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { EXECUTABLE, ROOT, SCRATCH } from "./paths.ts";
 
@@ -10,8 +10,8 @@ function recipeFiles(): string[] {
   return patterns.flatMap((pattern) => [...new Bun.Glob(pattern).scanSync(ROOT)]).sort();
 }
 
-function fingerprint(bundled: string[]): string {
-  const hash = new Bun.CryptoHasher("sha256").update(String(statSync(EXECUTABLE).mtimeMs));
+export function fingerprint(bundled: string[]): string {
+  const hash = new Bun.CryptoHasher("sha256");
   for (const file of [...recipeFiles(), ...bundled]) {
     const path = resolve(ROOT, file);
     hash.update(file).update(existsSync(path) ? readFileSync(path) : "missing");
@@ -19,13 +19,19 @@ function fingerprint(bundled: string[]): string {
   return hash.digest("hex");
 }
 
-/** Whether the executable is the one last built here, from files that have not changed since. */
-export function isFresh(): boolean {
-  if (!existsSync(RECORD) || !existsSync(EXECUTABLE)) return false;
-  const [recorded, ...bundled] = readFileSync(RECORD, "utf8").split("\n");
-  return recorded === fingerprint(bundled);
+function executableStamp(): string {
+  return String(statSync(EXECUTABLE, { throwIfNoEntry: false })?.mtimeMs);
 }
 
-export function recordBuild(bundled: string[]): void {
-  writeFileSync(RECORD, [fingerprint(bundled), ...bundled].join("\n"));
+/** Whether the executable is the one last built here, from files that have not changed since. */
+export function isFresh(): boolean {
+  if (!existsSync(RECORD)) return false;
+  const [stamp, inputs, ...bundled] = readFileSync(RECORD, "utf8").split("\n");
+  return stamp === executableStamp() && inputs === fingerprint(bundled);
+}
+
+/** `inputs` is the fingerprint from before compiling, so that an edit made meanwhile causes another build. */
+export function recordBuild(inputs: string, bundled: string[]): void {
+  mkdirSync(SCRATCH, { recursive: true });
+  writeFileSync(RECORD, [executableStamp(), inputs, ...bundled].join("\n"));
 }

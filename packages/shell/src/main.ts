@@ -1,9 +1,14 @@
 // The executable's entry. Every run pays for what is imported statically here, so nothing else is.
 import { version } from "../../../package.json";
 
+const calledAs = process.argv0.slice(process.argv0.lastIndexOf("/") + 1);
 const args = process.argv.slice(2);
 
-if (args.length === 1 && (args[0] === "--version" || args[0] === "-v")) {
+if (calledAs === "rg" || calledAs === "bfs" || calledAs === "ugrep") {
+  (await import("@rein/search/become")).become(calledAs, 1);
+} else if (args[0] === "--ripgrep") {
+  (await import("@rein/search/become")).become("rg", 2);
+} else if (args.length === 1 && (args[0] === "--version" || args[0] === "-v")) {
   console.log(`${version} (rein)`);
 } else {
   const { runCli } = await import("./cli.ts");

@@ -1,0 +1,1 @@
+export { generateSearchPrograms as setup } from "./generated.ts";

@@ -1,0 +1,131 @@
+import { type ClaudeState, readClaudeState } from "./claude-state.ts";
+import { errorText } from "./files.ts";
+import { findSettingsFiles, type Layer, type SettingSource, type Site } from "./layers.ts";
+import type { LimitName, Limits } from "./limits/index.ts";
+import { resolveLimits } from "./limits/resolve.ts";
+import { mergeLayers, mergeSettings } from "./merge.ts";
+import { type Environment, realPath, resolvePaths } from "./paths.ts";
+import { findProject } from "./project.ts";
+import type { Settings } from "./schema/index.ts";
+import { splitSettings } from "./trust/settings-items.ts";
+import { assessTrust, isProjectLayer, type Trust } from "./trust/trust.ts";
+
+export interface ConfigOptions {
+  cwd: string;
+  env: Environment;
+  /** `--settings`: a path or inline JSON. */
+  flagSettings?: string;
+  /** `--setting-sources`. Naming `project` is consent to its configuration, so leave this unset by default. */
+  sources?: readonly SettingSource[];
+  /** `--trust`: accept the project's configuration for this run. */
+  trust?: boolean;
+  bare?: boolean;
+}
+
+/** The part of the configuration that `refresh` replaces. Read it from the Config at each use. */
+interface Resolved {
+  /** The process's environment under the `env` of trusted settings. */
+  env: Record<string, string>;
+  /** From lowest to highest. An untrusted layer holds only its denies, asks and harmless keys. */
+  layers: Layer[];
+  settings: Settings;
+  limits: Limits;
+  /** `default`, a file, a variable or the organisation's URL. */
+  limitSources: Record<LimitName, string>;
+  trust: Trust;
+}
+
+export interface Config extends Site, Resolved {
+  /** Things to tell the user at start. */
+  warnings: string[];
+  /** Reads `~/.claude.json` once, on first use. */
+  claudeState(): ClaudeState;
+  /** Reads again the settings files that changed. Costs one stat per file when none did. */
+  refresh(): ConfigChanges;
+}
+
+export interface ConfigChanges {
+  changed: Pick<Layer, "source" | "path">[];
+  /** Each is given once. A broken file keeps its last valid values. */
+  warnings: string[];
+}
+
+export async function loadConfig(options: ConfigOptions): Promise<Config> {
+  const cwd = realPath(options.cwd);
+  const site: Site = {
+    cwd,
+    ...findProject(cwd),
+    paths: resolvePaths(cwd, options.env),
+    sources: options.sources ?? ["user", "project", "local"],
+    bare: options.bare ?? false,
+  };
+  const consented = options.trust === true || options.sources?.includes("project") === true;
+  const files = findSettingsFiles(site, options.flagSettings);
+  const warnings: string[] = [];
+  let claudeState: ClaudeState | undefined;
+
+  function resolve(warn: (message: string) => void, previous: readonly Layer[]): Resolved {
+    const read = files.flatMap((file) => file.layer ?? []);
+    const trust = assessTrust(site, read, consented);
+    const layers = trust.pending.length === 0 ? read : read.map((layer) => withhold(layer, previous));
+    const settings = mergeLayers(layers);
+    const env = definedValues({ ...options.env, ...settings.env });
+    return { env, layers, settings, trust, ...resolveLimits({ layers, env, paths: site.paths, warn }) };
+  }
+
+  function refresh(): ConfigChanges {
+    const changes: ConfigChanges = { changed: [], warnings: [] };
+    const keepingLastValues = (step: () => void): void => {
+      try {
+        step();
+      } catch (error) {
+        changes.warnings.push(`${errorText(error)} The last valid settings still apply.`);
+      }
+    };
+    for (const file of files) {
+      keepingLastValues(() => {
+        const before = file.layer;
+        const layer = file.update() ? (file.layer ?? before) : undefined;
+        if (layer) changes.changed.push({ source: layer.source, path: layer.path });
+      });
+    }
+    if (changes.changed.length === 0) return changes;
+    keepingLastValues(() => {
+      const pendingBefore = config.trust.pending.length;
+      Object.assign(
+        config,
+        resolve((message) => changes.warnings.push(message), config.layers),
+      );
+      if (config.trust.pending.length > pendingBefore) {
+        changes.warnings.push(
+          "The project's configuration changed. Run `rein trust` to review and accept what is new.",
+        );
+      }
+    });
+    return changes;
+  }
+
+  for (const file of files) file.update();
+  const config: Config = {
+    ...site,
+    ...resolve((message) => warnings.push(message), []),
+    warnings,
+    refresh,
+    claudeState() {
+      claudeState ??= readClaudeState(site.paths.claudeJson, (message) => warnings.push(message));
+      return claudeState;
+    },
+  };
+  return config;
+}
+
+/** An untrusted layer's safe values, over what already applied: a change must not switch off a trusted guard. */
+function withhold(layer: Layer, previous: readonly Layer[]): Layer {
+  if (!isProjectLayer(layer)) return layer;
+  const applied = previous.find(({ path }) => path === layer.path)?.values ?? {};
+  return { ...layer, values: mergeSettings(applied, splitSettings(layer).safe) };
+}
+
+function definedValues(env: Environment): Record<string, string> {
+  return Object.fromEntries(Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined));
+}

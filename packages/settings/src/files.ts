@@ -1,0 +1,97 @@
+import {
+  closeSync,
+  fchmodSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, resolve } from "node:path";
+import { UserError } from "@rein/core";
+
+const DEFAULT_MAX_BYTES = 4 * 1024 * 1024;
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+export function errorText(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** What `path` leads to, or undefined when nothing is there. */
+export function statIfPresent(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (errorCode(error) === "ENOTDIR") return undefined;
+    throw new UserError(`Cannot read ${path}: ${errorText(error)}. Check its permissions and links.`);
+  }
+}
+
+/** A UTF-8 file's text without its byte order mark, or undefined when it is missing. */
+export function readTextFile(path: string, maxBytes: number = DEFAULT_MAX_BYTES): string | undefined {
+  const stats = statIfPresent(path);
+  if (!stats) return undefined;
+  // Reading a link to a pipe or device would never end.
+  if (!stats.isFile()) throw new UserError(`${path} is not a regular file. Replace or remove it.`);
+  if (stats.size > maxBytes) {
+    throw new UserError(`${path} has ${stats.size} bytes, over the limit of ${maxBytes}. Make it smaller.`);
+  }
+  try {
+    return new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    throw new UserError(`Cannot read ${path}: ${errorText(error)}. Check its permissions.`);
+  }
+}
+
+export function ensurePrivateDirectory(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** The file that a write to `path` should replace, even when a link's target does not exist yet. */
+export function linkTarget(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch (error) {
+    if (errorCode(error) !== "ENOENT") throw error;
+  }
+  try {
+    return linkTarget(resolve(dirname(path), readlinkSync(path)));
+  } catch {
+    return path;
+  }
+}
+
+/**
+ * Replaces a file so that readers see all of the old content or all of the new. Follows symlinks and keeps the
+ * file's mode. A new file gets `mode`, and missing directories are made private.
+ */
+export function writeAtomic(path: string, data: string | Uint8Array, { mode = 0o600 }: { mode?: number } = {}): void {
+  const target = linkTarget(path);
+  const temporary = `${target}.${process.pid}.${Math.random().toString(36).slice(2)}.tmp`;
+  try {
+    ensurePrivateDirectory(dirname(target));
+    const descriptor = openSync(temporary, "wx", 0o600);
+    try {
+      writeFileSync(descriptor, data);
+      fchmodSync(descriptor, (statIfPresent(target)?.mode ?? mode) & 0o7777);
+      fsyncSync(descriptor);
+      renameSync(temporary, target);
+    } catch (error) {
+      rmSync(temporary, { force: true });
+      throw error;
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch (error) {
+    throw new UserError(`Cannot write ${path}: ${errorText(error)}. Check its permissions and the free disk space.`);
+  }
+}

@@ -1,0 +1,21 @@
+import type { LimitGroup } from "./limit.ts";
+
+export const agentsLimits = {
+  maxConcurrentTools: {
+    default: 10,
+    min: 1,
+    env: "CLAUDE_CODE_MAX_TOOL_USE_CONCURRENCY",
+    description: "Read-only tool calls that run at once.",
+  },
+  maxConcurrentSubagents: {
+    default: 20,
+    min: 1,
+    env: "CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS",
+    description: "Subagents that run at once.",
+  },
+  maxSubagentDepth: {
+    default: 3,
+    env: "CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH",
+    description: "How deep subagents nest.",
+  },
+} satisfies LimitGroup;

@@ -1,0 +1,25 @@
+/** One thing that a project ships which has no effect until the user trusts it. */
+export interface GatedItem {
+  /** What it is, for people: `PreToolUse hook`, `env`, `MCP server notes`. */
+  kind: string;
+  file: string;
+  /** The command or value. It is the project's text: pass it through `describeItem` before showing it. */
+  value: string;
+  /** What else must stay the same for an approval to hold, when that is more than `value`. */
+  pinned?: string;
+}
+
+export function gatedItem(kind: string, file: string, value: unknown): GatedItem {
+  return { kind, file, value: typeof value === "string" ? value : JSON.stringify(value) };
+}
+
+/** One line that hides nothing: control and invisible characters are spelled out. */
+export function describeItem({ kind, value }: GatedItem): string {
+  return showInvisible(`${kind}: ${value}`);
+}
+
+export function showInvisible(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) =>
+    character === "\n" ? "\\n" : `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  );
+}

@@ -1,5 +1,7 @@
-import { errorText, readTextFile } from "./files.ts";
-import { isJsonObject, type JsonObject } from "./json.ts";
+import type { JsonObject } from "@rein/core";
+import { messageOf } from "@rein/core";
+import { readTextFile } from "./files.ts";
+import { isJsonObject } from "./json.ts";
 
 /** The parts of `~/.claude.json` that rein uses. Callers validate the values that they take. */
 export interface ClaudeState {
@@ -31,7 +33,7 @@ export function readClaudeState(path: string, warn: (message: string) => void): 
   try {
     state = objectOrEmpty(JSON.parse(readTextFile(path, MAX_BYTES) || "{}"));
   } catch (error) {
-    const cause = error instanceof SyntaxError ? "It is not valid JSON." : errorText(error);
+    const cause = error instanceof SyntaxError ? "It is not valid JSON." : messageOf(error);
     warn(`Skipped the MCP servers and trusted folders in ${path}. ${cause}`);
   }
   const projects = Object.entries(objectOrEmpty(state.projects)).map(([directory, project]) => [

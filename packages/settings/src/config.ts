@@ -1,5 +1,6 @@
+import { lazy, messageOf } from "@rein/core";
 import { type ClaudeState, readClaudeState } from "./claude-state.ts";
-import { errorText } from "./files.ts";
+import { TextCache } from "./files.ts";
 import { findSettingsFiles, type Layer, type SettingSource, type Site } from "./layers.ts";
 import type { LimitName, Limits } from "./limits/index.ts";
 import { resolveLimits } from "./limits/resolve.ts";
@@ -7,6 +8,7 @@ import { mergeLayers, mergeSettings } from "./merge.ts";
 import { type Environment, realPath, resolvePaths } from "./paths.ts";
 import { findProject } from "./project.ts";
 import type { Settings } from "./schema/index.ts";
+import { inheritTrust } from "./trust/inherit.ts";
 import { splitSettings } from "./trust/settings-items.ts";
 import { assessTrust, isProjectLayer, type Trust } from "./trust/trust.ts";
 
@@ -58,11 +60,12 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     paths: resolvePaths(cwd, options.env),
     sources: options.sources ?? ["user", "project", "local"],
     bare: options.bare ?? false,
+    texts: new TextCache(),
   };
   const consented = options.trust === true || options.sources?.includes("project") === true;
   const files = findSettingsFiles(site, options.flagSettings);
   const warnings: string[] = [];
-  let claudeState: ClaudeState | undefined;
+  const claudeState = lazy(() => readClaudeState(site.paths.claudeJson, (message) => warnings.push(message)));
 
   function resolve(warn: (message: string) => void, previous: readonly Layer[]): Resolved {
     const read = files.flatMap((file) => file.layer ?? []);
@@ -79,7 +82,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
       try {
         step();
       } catch (error) {
-        changes.warnings.push(`${errorText(error)} The last valid settings still apply.`);
+        changes.warnings.push(`${messageOf(error)} The last valid settings still apply.`);
       }
     };
     for (const file of files) {
@@ -111,11 +114,13 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     ...resolve((message) => warnings.push(message), []),
     warnings,
     refresh,
-    claudeState() {
-      claudeState ??= readClaudeState(site.paths.claudeJson, (message) => warnings.push(message));
-      return claudeState;
-    },
+    claudeState,
   };
+  if (!consented && (await inheritTrust(config)))
+    Object.assign(
+      config,
+      resolve(() => {}, []),
+    );
   return config;
 }
 

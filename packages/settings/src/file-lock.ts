@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { UserError } from "@rein/core";
-import { ensurePrivateDirectory, errorText, linkTarget, statIfPresent } from "./files.ts";
+import { messageOf, UserError } from "@rein/core";
+import { ensurePrivateDirectory, linkTarget, statIfPresent } from "./files.ts";
 
 const EXCLUSIVE_WITHOUT_WAITING = 2 | 4;
 const WAIT_MS = 60_000;
@@ -41,7 +41,7 @@ function openLockFile(lockPath: string): number {
     return openSync(lockPath, "a", 0o600);
   } catch (error) {
     throw new UserError(
-      `Cannot write ${lockPath}: ${errorText(error)}. Check its folder's permissions and free space.`,
+      `Cannot write ${lockPath}: ${messageOf(error)}. Check its folder's permissions and free space.`,
     );
   }
 }

@@ -14,17 +14,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { UserError } from "@rein/core";
+import { errorCode, messageOf, UserError } from "@rein/core";
 
 const DEFAULT_MAX_BYTES = 4 * 1024 * 1024;
-
-export function errorCode(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
-}
-
-export function errorText(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
 
 /** What `path` leads to, or undefined when nothing is there. */
 export function statIfPresent(path: string): Stats | undefined {
@@ -32,7 +24,7 @@ export function statIfPresent(path: string): Stats | undefined {
     return statSync(path, { throwIfNoEntry: false });
   } catch (error) {
     if (errorCode(error) === "ENOTDIR") return undefined;
-    throw new UserError(`Cannot read ${path}: ${errorText(error)}. Check its permissions and links.`);
+    throw new UserError(`Cannot read ${path}: ${messageOf(error)}. Check its permissions and links.`);
   }
 }
 
@@ -48,7 +40,29 @@ export function readTextFile(path: string, maxBytes: number = DEFAULT_MAX_BYTES)
   try {
     return new TextDecoder().decode(readFileSync(path));
   } catch (error) {
-    throw new UserError(`Cannot read ${path}: ${errorText(error)}. Check its permissions.`);
+    throw new UserError(`Cannot read ${path}: ${messageOf(error)}. Check its permissions.`);
+  }
+}
+
+/** Differs whenever the file's content may have changed. */
+export function changeStamp(stats: Stats | undefined): string | undefined {
+  return stats && `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
+}
+
+/** Reads each file once for as long as it stays unchanged. */
+export class TextCache {
+  readonly #files = new Map<string, { stamp: string | undefined; text: string | undefined }>();
+
+  /** Undefined unless `path` leads to a regular file. */
+  read(path: string, maxBytes?: number): string | undefined {
+    const stats = statIfPresent(path);
+    if (!stats?.isFile()) return undefined;
+    const stamp = changeStamp(stats);
+    const known = this.#files.get(path);
+    if (known?.stamp === stamp && stats.size <= (maxBytes ?? DEFAULT_MAX_BYTES)) return known?.text;
+    const text = readTextFile(path, maxBytes);
+    this.#files.set(path, { stamp, text });
+    return text;
   }
 }
 
@@ -92,6 +106,6 @@ export function writeAtomic(path: string, data: string | Uint8Array, { mode = 0o
       closeSync(descriptor);
     }
   } catch (error) {
-    throw new UserError(`Cannot write ${path}: ${errorText(error)}. Check its permissions and the free disk space.`);
+    throw new UserError(`Cannot write ${path}: ${messageOf(error)}. Check its permissions and the free disk space.`);
   }
 }

@@ -1,4 +1,5 @@
-import { isJsonObject, type JsonObject } from "./json.ts";
+import type { JsonObject } from "@rein/core";
+import { isJsonObject } from "./json.ts";
 
 export interface Frontmatter {
   data: JsonObject;
@@ -35,6 +36,12 @@ export function parseFrontmatter(source: string): Frontmatter {
 function parseMapping(yaml: string): JsonObject | undefined {
   try {
     const value = Bun.YAML.parse(yaml);
+    // A few aliases can describe a value that is endless, or too large to walk.
+    let budget = yaml.length;
+    JSON.stringify(value, (_key, inner) => {
+      if (budget-- < 0) throw new RangeError("Aliases expand too far");
+      return inner;
+    });
     return isJsonObject(value) ? value : undefined;
   } catch {
     return undefined;

@@ -1,10 +1,10 @@
 export type { ClaudeProjectState, ClaudeState } from "./claude-state.ts";
 export { type Config, type ConfigChanges, type ConfigOptions, loadConfig } from "./config.ts";
 export { withFileLock } from "./file-lock.ts";
-export { ensurePrivateDirectory, errorCode, errorText, readTextFile, statIfPresent, writeAtomic } from "./files.ts";
+export { ensurePrivateDirectory, readTextFile, statIfPresent, writeAtomic } from "./files.ts";
 export { type Frontmatter, parseFrontmatter } from "./frontmatter.ts";
 export { type GitOptions, type GitResult, runGit } from "./git.ts";
-export { isJsonObject, type JsonObject, parseJson, readJsonFile, updateJsonFile } from "./json.ts";
+export { isJsonObject, parseJson, readJsonFile, updateJsonFile } from "./json.ts";
 export { type Layer, type LayerSource, type SettingSource, settingsPath } from "./layers.ts";
 export { type LimitName, type Limits, limitTable } from "./limits/index.ts";
 export {
@@ -19,5 +19,5 @@ export {
 export type { Settings } from "./schema/index.ts";
 export { isSwitchedOn } from "./switches.ts";
 export { describeItem, type GatedItem } from "./trust/items.ts";
-export { describeItems, requireTrust, type Trust, trustProject } from "./trust/trust.ts";
+export { describeItems, isTrustedFile, requireTrust, type Trust, trustProject } from "./trust/trust.ts";
 export { updateSettings } from "./update-settings.ts";

@@ -1,9 +1,7 @@
-import { UserError } from "@rein/core";
+import { type JsonObject, UserError } from "@rein/core";
 import type * as z from "zod";
 import { withFileLock } from "./file-lock.ts";
 import { readTextFile, writeAtomic } from "./files.ts";
-
-export type JsonObject = Record<string, unknown>;
 
 /** Changes the object in place, or returns its replacement. */
 export type JsonChange<T = JsonObject> = (current: T) => unknown;
@@ -17,7 +15,7 @@ function locator(): typeof import("./json-location.ts") {
   return require("./json-location.ts");
 }
 
-function parseUnchecked(text: string, name: string): unknown {
+export function parseUnchecked(text: string, name: string): unknown {
   if (text.trim() === "") return {};
   try {
     return JSON.parse(text);

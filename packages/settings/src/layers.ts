@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UserError } from "@rein/core";
-import { readTextFile, statIfPresent } from "./files.ts";
+import { changeStamp, readTextFile, statIfPresent, type TextCache } from "./files.ts";
 import { parseJson } from "./json.ts";
 import { expandHome, type Paths, realPath } from "./paths.ts";
 import type { Project } from "./project.ts";
@@ -25,6 +25,8 @@ export interface Site extends Project {
   paths: Paths;
   sources: readonly SettingSource[];
   bare: boolean;
+  /** For project files that both the trust check and a feature read. */
+  texts: TextCache;
 }
 
 /** Keys that only an administrator can set. */
@@ -40,7 +42,7 @@ export class SettingsFile {
   /** Reads the file if it changed, and says whether it did. A broken file throws once, and `layer` stays. */
   update(): boolean {
     const stats = statIfPresent(this.place.path);
-    const stamp = stats && `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
+    const stamp = changeStamp(stats);
     if (stamp === this.#stamp) return false;
     this.#stamp = stamp;
     // The sandbox covers a protected path that does not exist with an empty device.

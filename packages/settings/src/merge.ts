@@ -1,4 +1,5 @@
-import { isJsonObject, type JsonObject } from "./json.ts";
+import type { JsonObject } from "@rein/core";
+import { isJsonObject } from "./json.ts";
 import type { Layer } from "./layers.ts";
 import type { Settings } from "./schema/index.ts";
 

@@ -35,4 +35,5 @@ export const promptLimits = {
     default: 3_600_000,
     description: "Age at which the limits from `limitsUrl` are fetched again.",
   },
+  organisationLimitsTimeoutMs: { default: 5000, min: 1, description: "Time allowed for fetching `limitsUrl`." },
 } satisfies LimitGroup;

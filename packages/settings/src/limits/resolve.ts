@@ -1,6 +1,6 @@
-import { UserError } from "@rein/core";
 import type { Layer } from "../layers.ts";
 import type { Paths } from "../paths.ts";
+import { checkLimit, isLimitName } from "./check.ts";
 import { type LimitName, type Limits, limitTable } from "./index.ts";
 import type { Limit } from "./limit.ts";
 
@@ -11,23 +11,12 @@ interface LimitInputs {
   warn: (message: string) => void;
 }
 
-export function isLimitName(name: string): name is LimitName {
-  return Object.hasOwn(limitTable, name);
+function organisation(): typeof import("./organisation.ts") {
+  return require("./organisation.ts");
 }
 
-/** Returns `value` if the limit can take it. `subject` is how the user spelled the limit, and where. */
-export function checkLimit(limit: Limit, value: unknown, subject: string): number {
-  const { min = 0, max = Number.MAX_SAFE_INTEGER } = limit;
-  const whole = !limit.fractional && Number.isInteger(limit.default);
-  if (typeof value === "number" && value >= min && value <= max && (!whole || Number.isInteger(value))) return value;
-  const range = limit.max === undefined ? `of at least ${min}` : `from ${min} to ${max}`;
-  throw new UserError(
-    `${subject} must be a ${whole ? "whole " : ""}number ${range}, not ${JSON.stringify(value)}. Change or remove it.`,
-  );
-}
-
-/** From lowest to highest: defaults, settings, the environment, managed settings. */
-export function resolveLimits({ layers, env, warn }: LimitInputs): {
+/** From lowest to highest: defaults, settings, the environment, the organisation's URL, managed settings. */
+export function resolveLimits({ layers, env, paths, warn }: LimitInputs): {
   limits: Limits;
   limitSources: Record<LimitName, string>;
 } {
@@ -56,6 +45,8 @@ export function resolveLimits({ layers, env, warn }: LimitInputs): {
     if (!limit.env || !text) continue;
     set(name, checkLimit(limit, /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text, limit.env), limit.env);
   }
+  const url = layers.findLast((layer) => layer.values.limitsUrl)?.values.limitsUrl;
+  if (url) applyLayer({ path: url, values: { limits: organisation().cachedLimits(paths, url, warn) } });
   for (const layer of layers) if (layer.source === "managed") applyLayer(layer);
   return { limits, limitSources };
 }

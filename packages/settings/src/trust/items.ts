@@ -9,6 +9,9 @@ export interface GatedItem {
   pinned?: string;
 }
 
+/** The kind of an import or link that leaves the project. Its value is the real path of the target. */
+export const OUTSIDE_FILE = "file outside the project";
+
 export function gatedItem(kind: string, file: string, value: unknown): GatedItem {
   return { kind, file, value: typeof value === "string" ? value : JSON.stringify(value) };
 }

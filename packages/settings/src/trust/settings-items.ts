@@ -1,4 +1,5 @@
-import { isJsonObject, type JsonObject } from "../json.ts";
+import type { JsonObject } from "@rein/core";
+import { isJsonObject } from "../json.ts";
 import { type Layer, loadSchema } from "../layers.ts";
 import type { Settings } from "../schema/index.ts";
 import { type GatedItem, gatedItem } from "./items.ts";
@@ -14,7 +15,7 @@ const HARMLESS = new Set(
 );
 
 // A slash in a model's name picks another provider.
-const staysWithProvider = (value: unknown): boolean => !String(value).includes("/");
+export const staysWithProvider = (value: unknown): boolean => !String(value).includes("/");
 const isTrue = (value: unknown): boolean => value === true;
 
 const HARMLESS_WHEN = new Map<string, (value: unknown) => boolean>([

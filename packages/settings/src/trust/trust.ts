@@ -1,7 +1,9 @@
-import { UserError } from "@rein/core";
+import { lazy, UserError } from "@rein/core";
 import type { Config } from "../config.ts";
 import type { Layer, Site } from "../layers.ts";
-import { describeItem, type GatedItem, showInvisible } from "./items.ts";
+import { isInside, realPath } from "../paths.ts";
+import { definitionItems, projectFileItems } from "./file-items.ts";
+import { describeItem, type GatedItem, gatedItem, OUTSIDE_FILE, showInvisible } from "./items.ts";
 import { splitSettings } from "./settings-items.ts";
 import { fingerprint, readApprovals, saveApprovals } from "./store.ts";
 
@@ -12,6 +14,8 @@ export interface Trust {
   items: GatedItem[];
   /** The items that are new or changed. Ask the user exactly when there are any. */
   pending: GatedItem[];
+  /** Whether the user approved this item, which may have been found after the check at start. */
+  covers(item: GatedItem): boolean;
 }
 
 export function isProjectLayer(layer: Layer): boolean {
@@ -22,16 +26,27 @@ export function readsProjectFiles(site: Site): boolean {
   return site.sources.includes("project") && !site.bare;
 }
 
-export function unapproved(site: Site, items: GatedItem[]): GatedItem[] {
-  if (items.length === 0) return [];
-  const approvals = readApprovals(site);
-  return items.filter((item) => !approvals?.has(fingerprint(site, item)));
+export function assessTrust(site: Site, layers: readonly Layer[], consented: boolean): Trust {
+  const approvals = lazy(() => readApprovals(site));
+  const covers = (item: GatedItem): boolean => consented || approvals()?.has(fingerprint(site, item)) === true;
+  const items = [
+    ...layers.filter(isProjectLayer).flatMap((layer) => splitSettings(layer).items),
+    ...(readsProjectFiles(site) ? projectFileItems(site) : []),
+  ];
+  const pending = items.filter((item) => !covers(item));
+  return { trusted: pending.length === 0 && readsProjectFiles(site), items, pending, covers };
 }
 
-export function assessTrust(site: Site, layers: readonly Layer[], consented: boolean): Trust {
-  const items = layers.filter(isProjectLayer).flatMap((layer) => splitSettings(layer).items);
-  const pending = consented ? [] : unapproved(site, items);
-  return { trusted: pending.length === 0 && readsProjectFiles(site), items, pending };
+/**
+ * Whether a project's skill, command, agent or output style, as it is on disk now, does only what the user
+ * approved. Ask before acting on one: it may have been found or changed after the check at start.
+ */
+export function isTrustedFile(config: Config, path: string): boolean {
+  const { trust } = config;
+  const target = realPath(path);
+  if (isInside(target, config.projectRoot)) return definitionItems(config, path).every(trust.covers);
+  const links = trust.items.filter((item) => item.kind === OUTSIDE_FILE && isInside(target, item.value));
+  return [...links, gatedItem(OUTSIDE_FILE, path, target)].some(trust.covers);
 }
 
 /** Approves `config.trust.items` for good. Load the configuration again afterwards. */

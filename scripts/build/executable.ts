@@ -6,6 +6,7 @@ import { nativePrograms } from "./native.ts";
 import { noticesText } from "./notices.ts";
 import { EXECUTABLE, ROOT } from "./paths.ts";
 import { run } from "./run.ts";
+import { runtimeExecutable } from "./runtime.ts";
 
 const ENTRY = "packages/shell/src/main.ts";
 
@@ -31,7 +32,7 @@ export async function buildExecutable(): Promise<boolean> {
     const bundled = await bundledFiles(staging);
     writeGenerated("notices.txt", Buffer.from(noticesText(bundled, await nativePrograms())));
     const inputs = fingerprint(bundled);
-    await bundle([...COMPILE_FLAGS, `--outfile=${staging}/rein`]);
+    await bundle([...COMPILE_FLAGS, `--compile-executable-path=${runtimeExecutable()}`, `--outfile=${staging}/rein`]);
     renameSync(`${staging}/rein`, EXECUTABLE);
     recordBuild(inputs, bundled);
   } finally {

@@ -1,0 +1,17 @@
+import { test as base, expect } from "vitest";
+import { World } from "./world.ts";
+
+export { describe, expect } from "vitest";
+export * from "./index.ts";
+
+/** Gives each test its own world, and fails the test if a model server refused a request unexpectedly. */
+export const test = base.extend<{ world: World }>({
+  // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's dependencies from this pattern
+  world: async ({}, use) => {
+    const world = await World.create();
+    await use(world);
+    await world.destroy();
+    const faults = world.models.flatMap((model) => model.unexpectedFaults);
+    expect(faults, `The scripted model recorded faults:\n${faults.join("\n")}\n`).toEqual([]);
+  },
+});

@@ -1,0 +1,12 @@
+export * from "./model/api-error.ts";
+export { FLAT_USAGE } from "./model/engine.ts";
+export * from "./model/inspect.ts";
+export * from "./model/messages.ts";
+export * from "./model/script.ts";
+export * from "./model/server.ts";
+export * from "./model/wire.ts";
+export * from "./process.ts";
+export * from "./random.ts";
+export * from "./terminal.ts";
+export * from "./wait.ts";
+export * from "./world.ts";

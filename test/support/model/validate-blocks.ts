@@ -4,13 +4,13 @@ import { type Block, blocksOf, eachBlock, type RequestBody } from "./messages.ts
 /** Types that are not listed pass as they are: a client must replay blocks that it does not know. */
 const BLOCK_FIELDS: Record<string, string[]> = {
   text: ["type", "cache_control", "text", "citations"],
-  image: ["type", "cache_control", "source"],
+  image: ["type", "cache_control", "source", "transformations"],
   document: ["type", "cache_control", "source", "title", "context", "citations"],
   thinking: ["type", "thinking", "signature"],
   redacted_thinking: ["type", "data"],
-  tool_use: ["type", "cache_control", "id", "name", "input", "caller"],
+  tool_use: ["type", "cache_control", "id", "name", "input", "caller", "toolset_name"],
   server_tool_use: ["type", "cache_control", "id", "name", "input", "caller"],
-  tool_result: ["type", "cache_control", "tool_use_id", "content", "is_error", "status"],
+  tool_result: ["type", "cache_control", "tool_use_id", "content", "is_error", "status", "toolset_name"],
   tool_reference: ["type", "cache_control", "tool_name"],
 };
 const ROLE_OF_BLOCK: Record<string, string> = {

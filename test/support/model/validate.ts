@@ -7,7 +7,8 @@ import { checkImages } from "./validate-images.ts";
 
 const BODY_FIELDS = `model max_tokens messages system tools tool_choice thinking output_config cache_control stream
   stop_sequences metadata temperature top_p top_k service_tier speed container context_management mcp_servers
-  inference_geo`.split(/\s+/);
+  inference_geo billing_policy compaction diagnostics fallback_credit_token fallbacks output_format resumption
+  server_timeout_minutes thread`.split(/\s+/);
 const TOOL_FIELDS = `name type description input_schema cache_control defer_loading strict input_examples
   allowed_callers eager_input_streaming`.split(/\s+/);
 const EFFORTS = ["low", "medium", "high", "xhigh", "max"];

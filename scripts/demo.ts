@@ -62,7 +62,7 @@ async function demo(): Promise<number> {
   console.log("\n$ git diff");
   await runVisibly(world, ["git", "--no-pager", "diff"]);
   console.log(`\n$ ${TEST_COMMAND}`);
-  return runVisibly(world, TEST_COMMAND.split(" "));
+  return await runVisibly(world, TEST_COMMAND.split(" "));
 }
 
 process.exitCode = await demo();

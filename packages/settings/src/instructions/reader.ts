@@ -105,7 +105,7 @@ export class InstructionReader {
       const { text, imports } = scanInstructions(rule?.body ?? source.replaceAll("\r\n", "\n"));
       files.push({ ...file, path, target, text, condition });
       for (const name of hops < MAX_IMPORT_HOPS ? imports : []) {
-        const found = this.locateImport(name, dirname(target));
+        const found = this.locateImport(name, dirname(path)) ?? this.locateImport(name, dirname(target));
         if (found)
           queue.push({ path: found, hops: hops + 1, scope: file.scope, importedBy: path, condition, boundary });
       }

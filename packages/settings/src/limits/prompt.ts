@@ -6,7 +6,8 @@ export const promptLimits = {
     min: 1,
     description: "Size above which an instruction file is skipped with a warning.",
   },
-  gitStatusMaxChars: { default: 2000, description: "Characters of `git status` that the model gets at start." },
+  gitStatusMaxChars: { default: 2000, min: 1, description: "Characters of `git status` that the model gets at start." },
+  gitRecentCommits: { default: 5, description: "Recent commits that the model gets at start." },
   gitStatusWaitMs: { default: 1000, description: "How long the first request waits for `git status`." },
   memoryIndexMaxLines: { default: 200, min: 1, description: "Lines of a memory index recalled at start." },
   memoryIndexMaxChars: { default: 25_000, min: 1, description: "Characters of a memory index recalled at start." },
@@ -25,6 +26,10 @@ export const promptLimits = {
     default: 6,
     min: 2,
     description: "Rounds of a single read-only call before batching is suggested.",
+  },
+  watchedFiles: {
+    default: 30,
+    description: "Recently read files that are checked for changes made outside the file tools.",
   },
   elapsedReminderMs: {
     default: 1_800_000,

@@ -6,7 +6,7 @@ import { type GatedItem, gatedItem } from "./items.ts";
 
 /** Keys that can only restrict, or change wording and looks. Every other key that rein reads waits for trust. */
 const HARMLESS = new Set(
-  `$schema alwaysThinkingEnabled attribution autoCompactEnabled autoMemoryEnabled claudeMdExcludes deniedMcpServers
+  `$schema alwaysThinkingEnabled attribution autoCompactEnabled claudeMdExcludes deniedMcpServers
   disabledMcpjsonServers editorMode effortLevel includeCoAuthoredBy includeGitInstructions language outputStyle
   preferredNotifChannel respectGitignore spinnerTipsEnabled spinnerVerbs theme verbose
   permissions.ask permissions.deny permissions.disableAutoMode permissions.disableBypassPermissionsMode
@@ -21,6 +21,7 @@ const isTrue = (value: unknown): boolean => value === true;
 const HARMLESS_WHEN = new Map<string, (value: unknown) => boolean>([
   ["model", staysWithProvider],
   ["fallbackModel", staysWithProvider],
+  ["autoMemoryEnabled", (value) => value === false],
   ["disableSkillShellExecution", isTrue],
   ["permissions.blockReadsOutsideWorkingDirectories", isTrue],
   ["permissions.blockWritesOutsideWorkingDirectories", isTrue],

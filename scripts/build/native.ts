@@ -7,10 +7,12 @@ import { BuildError, run } from "./run.ts";
 import { debianMirrors, fetchArchive, SOURCES } from "./sources.ts";
 
 const MAKE = ["make", `-j${availableParallelism()}`];
+const GLIBC_FIX = join(import.meta.dirname, "static-glibc.c");
 
 /** The directory that holds `bfs`, `ugrep` and their licences, compiled now if no earlier build left them. */
 export async function nativePrograms(): Promise<string> {
-  const recipe = Bun.hash(readFileSync(import.meta.filename, "utf8") + JSON.stringify(SOURCES)).toString(16);
+  const texts = [import.meta.filename, GLIBC_FIX].map((path) => readFileSync(path, "utf8"));
+  const recipe = Bun.hash(JSON.stringify([texts, SOURCES])).toString(16);
   const directory = join(SHARED_CACHE, `programs-${recipe}`);
   if (existsSync(directory)) return directory;
 
@@ -25,7 +27,7 @@ export async function nativePrograms(): Promise<string> {
   const staging = mkdtempSync(`${directory}.`);
   try {
     await unpackSources(work);
-    const linkFlags = await staticLinkFlags();
+    const linkFlags = await staticLinkFlags(work);
     await Promise.all([buildBfs(join(work, "bfs"), linkFlags), buildPcre2(join(work, "pcre2"))]);
     await buildUgrep(join(work, "ugrep"), linkFlags);
     for (const [name, path] of Object.entries(PRODUCTS)) copyFileSync(join(work, path), join(staging, name));
@@ -54,9 +56,12 @@ async function unpackSources(work: string): Promise<void> {
   }
 }
 
-async function staticLinkFlags(): Promise<string> {
+async function staticLinkFlags(work: string): Promise<string> {
   const libc = await run(["cc", "-print-file-name=libc.a"], "/");
-  if (libc.startsWith("/")) return "-s -static";
+  if (libc.startsWith("/")) {
+    await run(["cc", "-c", GLIBC_FIX, "-o", "static-glibc.o"], work);
+    return `-s -static -Wl,--wrap=__libc_dlopen_mode,${work}/static-glibc.o`;
+  }
   console.error("No static C library was found, so bfs and ugrep will need a glibc as new as this machine's.");
   return "-s -static-libstdc++ -static-libgcc";
 }

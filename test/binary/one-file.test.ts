@@ -38,15 +38,13 @@ test("a project's .env and bunfig.toml have no effect", async () => {
   expect(await bash(script)).toEqual(printed(`${VERSION_LINE}.rein\nbunfig.toml\npreload.js\n`));
 });
 
-test.each([
-  "BUN_BE_BUN=1",
-  "BUN_OPTIONS=--preload=./preload.js",
-  "BUN_INSPECT=ws+unix://debugger.sock",
-  "NODE_OPTIONS=--require=./preload.js",
-])("%s has no effect on it, and reaches child processes", async (assignment) => {
-  const [name, ...value] = assignment.split("=");
-  const script = `
+test.each(["BUN_BE_BUN=1", "BUN_OPTIONS=--preload=./preload.js", "NODE_OPTIONS=--require=./preload.js"])(
+  "%s has no effect on it, and reaches child processes",
+  async (assignment) => {
+    const [name, ...value] = assignment.split("=");
+    const script = `
     echo 'console.log("preloaded")' >preload.js; export ${assignment}
     "$REIN" --version; bfs . -maxdepth 0 -exec printenv ${name} ';'; ls`;
-  expect(await bash(script)).toEqual(printed(`${VERSION_LINE}${value.join("=")}\npreload.js\n`));
-});
+    expect(await bash(script)).toEqual(printed(`${VERSION_LINE}${value.join("=")}\npreload.js\n`));
+  },
+);

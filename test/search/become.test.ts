@@ -81,8 +81,20 @@ describe.each([
       exec 7</dev/null; export ODD=$'\\xff'
       ${rg} '^Sig(Blk|Ign)' /proc/self/status; ${bfs} /proc/self/fd/ -mindepth 1 -printf '%f\\n' | sort
       ${rg} -zac '(?-u)ODD=\\xff' /proc/self/environ`;
-    const native = await run(inspect("$NATIVE/rg.bin", "$NATIVE/bfs.bin"));
+    const native = await run(inspect('"$NATIVE/rg.bin"', '"$NATIVE/bfs.bin"'));
     expect(native).toMatchObject({ status: 0, stdout: expect.stringContaining("7\n") });
     expect(await run(inspect("rg", "bfs"))).toEqual(native);
   });
 });
+
+test.skipIf(!canSandbox || !Bun.which("strace"))(
+  "bfs looks up owners without loading the machine's modules",
+  async () => {
+    const { stdout } = await bash(`
+    echo 'passwd: files systemd' >nsswitch.conf
+    bwrap --bind / / --dev /dev --ro-bind nsswitch.conf /etc/nsswitch.conf \\
+      strace -e trace=openat "$NATIVE/bfs.bin" . -user no-such-user 2>&1`);
+    expect(stdout).toContain("/etc/passwd");
+    expect(stdout).not.toContain("libnss_");
+  },
+);

@@ -1,0 +1,99 @@
+import { ModelError } from "@rein/core";
+import { version } from "../../../package.json";
+import type { ProviderContext, Variables } from "./provider.ts";
+
+export type HeaderValues = Record<string, string | null>;
+
+const PLATFORM_HEADERS = "arch lang os package-version retry-count runtime runtime-version timeout".split(" ");
+
+/** A null removes a header that the SDK would add. */
+const IDENTITY: HeaderValues = {
+  "user-agent": `rein/${version}`,
+  ...Object.fromEntries(PLATFORM_HEADERS.map((name) => [`x-stainless-${name}`, null])),
+};
+
+export interface ClientOptions {
+  maxRetries: number;
+  timeout: number;
+  logLevel: "off";
+  defaultHeaders: HeaderValues;
+  fetch(url: string | URL | Request, init?: RequestInit): Promise<Response>;
+}
+
+/** What every SDK's client is built with. */
+export function clientOptions({ config, options }: ProviderContext, headers: HeaderValues): ClientOptions {
+  return {
+    maxRetries: 0,
+    timeout: config.limits.apiTimeoutMs,
+    logLevel: "off",
+    defaultHeaders: { ...IDENTITY, ...headers },
+    fetch(url, init) {
+      if (typeof init?.body === "string") options.onRequest?.(init.body);
+      return send(url, init);
+    },
+  };
+}
+
+/** Follows no redirect, which would carry a key to another host, and leaves time limits to the caller. */
+export function send(url: string | URL | Request, init?: RequestInit): Promise<Response> {
+  const settings = { ...init, redirect: "manual" as const, timeout: false };
+  return fetch(url, settings);
+}
+
+/** The SDKs' constructors read keys, addresses and headers from the process, whatever they are given. */
+export function isolated<Client>(construct: () => Client): Client {
+  const names = Object.keys(process.env).filter((name) => /^(ANTHROPIC_|OPENAI_|AWS_BEARER_)/.test(name));
+  const hidden = Object.fromEntries(names.map((name) => [name, process.env[name]]));
+  for (const name of names) delete process.env[name];
+  try {
+    return construct();
+  } finally {
+    Object.assign(process.env, hidden);
+  }
+}
+
+/** Bun's proxy support and the clouds' credential chains see only the process, not the `env` of settings. */
+export function exportToProcess(env: Variables | undefined, names: RegExp): void {
+  for (const [name, value] of Object.entries(env ?? {})) if (names.test(name)) process.env[name] = value;
+}
+
+export function setupError(message: string): ModelError {
+  return new ModelError(message, { kind: "authentication_failed" });
+}
+
+/** Checked here because the runtime's own complaint would quote the secret. */
+export function headerValue(value: string, source: string): string {
+  const trimmed = value.trim();
+  if (/^[\x20-\x7e]*$/.test(trimmed)) return trimmed;
+  throw setupError(`${source} holds a line break or a character outside ASCII. Copy the value again.`);
+}
+
+export function readKey(env: Variables, name: string): string | undefined {
+  return headerValue(env[name] ?? "", name) || undefined;
+}
+
+export function checkUrl(value: string, source: string): string {
+  const url = value.trim().replace(/\/+$/, "");
+  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return url;
+  throw setupError(`${source} is not a web address. Give one that starts with https:// or http://.`);
+}
+
+export function readUrl(env: Variables, name: string): string | undefined {
+  const value = env[name]?.trim();
+  return value ? checkUrl(value, name) : undefined;
+}
+
+/** A value that becomes part of a host name. */
+export function readHostPart(env: Variables, name: string): string | undefined {
+  const value = env[name]?.trim();
+  if (!value || /^[\w-]+$/.test(value)) return value || undefined;
+  throw setupError(`${name} must hold only letters, digits and hyphens. Correct it.`);
+}
+
+/** A wrong address or a captive portal answers 200 with a page, and no retry will change that. */
+export function requireStream(response: Response, url: string): void {
+  const type = /^(text\/html|application\/json)/.exec(response.headers.get("content-type") ?? "")?.[0];
+  if (!type) return;
+  const message = `${new URL(url).host} sent ${type} in place of a stream of events. Check the server's address.`;
+  throw new ModelError(message, { kind: "invalid_request" });
+}

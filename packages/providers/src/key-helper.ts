@@ -1,0 +1,48 @@
+import { oneLine, printable } from "@rein/core";
+import type { Config } from "@rein/settings";
+import { headerValue, setupError } from "./http.ts";
+
+/** The `apiKeyHelper` command. Requests made at the same time share one run. */
+export class KeyHelper {
+  readonly #command: string;
+  readonly #config: Config;
+  #key?: Promise<string>;
+  #expiresAt = 0;
+
+  constructor(command: string, config: Config) {
+    this.#command = command;
+    this.#config = config;
+  }
+
+  key(): Promise<string> {
+    if (this.#key && Date.now() < this.#expiresAt) return this.#key;
+    this.#expiresAt = Date.now() + this.#config.limits.apiKeyHelperTtlMs;
+    this.#key = this.#run();
+    this.#key.catch(() => this.forget());
+    return this.#key;
+  }
+
+  forget(): void {
+    this.#key = undefined;
+  }
+
+  async #run(): Promise<string> {
+    const { cwd, env, limits } = this.#config;
+    const child = Bun.spawn(["/bin/sh", "-c", this.#command], { cwd, env, stderr: "pipe", maxBuffer: 1 << 20 });
+    const { promise: timeout, reject } = Promise.withResolvers<never>();
+    const timer = setTimeout(() => {
+      child.kill("SIGKILL");
+      reject(helperError(`did not finish in ${limits.apiKeyHelperTimeoutMs} ms`));
+    }, limits.apiKeyHelperTimeoutMs);
+    const output = Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+    const [stdout, stderr, status] = await Promise.race([output, timeout]).finally(() => clearTimeout(timer));
+    if (status !== 0)
+      throw helperError(`exited with status ${status} (${oneLine(printable(stderr), 300) || "no message"})`);
+    if (stdout.trim() === "") throw helperError("printed no key");
+    return headerValue(stdout, "The output of apiKeyHelper");
+  }
+}
+
+function helperError(what: string): Error {
+  return setupError(`apiKeyHelper ${what}. Run the command yourself to see why, or remove it from your settings.`);
+}

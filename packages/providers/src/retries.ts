@@ -1,0 +1,131 @@
+import {
+  type Awaitable,
+  abortable,
+  ModelError,
+  type ModelEvent,
+  type ModelInfo,
+  type ModelRequest,
+  messageOf,
+  type Reply,
+  UserError,
+} from "@rein/core";
+import type { Limits } from "@rein/settings";
+import { costOf } from "./cost.ts";
+import type { Failure } from "./failure.ts";
+import type { Connection, ModelFacts } from "./provider.ts";
+import { ReplyBuilder } from "./reply.ts";
+import type { Site } from "./sites.ts";
+
+export interface Target {
+  site: Site;
+  facts: ModelFacts;
+  model: ModelInfo;
+}
+
+interface Plan {
+  /** The request's own model, then its fallbacks. */
+  names: [string, ...string[]];
+  lookUp(name: string): Awaitable<Target>;
+  limits: Limits;
+}
+
+/** Tools run only on a finished reply, so sending a request again never runs one twice. */
+export async function* streamWithRetries(
+  request: ModelRequest,
+  { names: [first, ...fallbacks], lookUp, limits }: Plan,
+  signal: AbortSignal,
+): AsyncGenerator<ModelEvent, Reply> {
+  let target = await lookUp(first);
+  let failures = 0;
+  let renewed = false;
+  for (let attempt = 1; ; attempt++) {
+    const { site, facts, model } = target;
+    site.connection ??= await site.definition.connect(site.context);
+    const { connection } = site;
+    const builder = new ReplyBuilder();
+    let requestId: string | undefined;
+    let thrown: unknown;
+    try {
+      const begun = await abortable(connection.send({ ...request, model }, facts, signal), signal);
+      site.reached = true;
+      requestId = begun.requestId;
+      for await (const event of begun.events) {
+        if (signal.aborted) break;
+        builder.add(event);
+        yield { type: "stream", event };
+      }
+    } catch (error) {
+      thrown = error;
+    }
+
+    const message = builder.finished ? builder.message : signal.aborted ? builder.interrupted() : undefined;
+    if (message) {
+      const { malformedCalls } = builder;
+      return { message, model, costUSD: costOf(message.usage, facts), requestId, malformedCalls };
+    }
+    signal.throwIfAborted();
+    if (thrown instanceof UserError) throw thrown;
+
+    let { error, transient, retryAfterMs } = await diagnoseAttempt(thrown, target, connection);
+    failures++;
+    let delayMs = retryAfterMs ?? backoff(failures, limits);
+    const exhausted = failures > limits.maxRetries || delayMs > limits.maxRetryAfterMs;
+    const givesUp = !transient || exhausted;
+    const next =
+      suitsFallback(error) && (givesUp || failures >= limits.failuresBeforeFallback)
+        ? await takeFallback(fallbacks, target, lookUp)
+        : undefined;
+    if (next) {
+      error = withNote(error, `Switching to ${next.model.id}.`);
+      [target, failures, delayMs] = [next, 0, 0];
+    } else if (error.kind === "authentication_failed" && error.status && connection.renewCredentials && !renewed) {
+      connection.renewCredentials();
+      [renewed, delayMs] = [true, 0];
+    } else if (givesUp) {
+      const asked = transient && delayMs > limits.maxRetryAfterMs;
+      throw asked ? withNote(error, `The server asks for a wait of ${Math.ceil(delayMs / 60_000)} min.`) : error;
+    }
+    yield { type: "retry", attempt, maxRetries: limits.maxRetries + attempt - failures, delayMs, error };
+    await pause(delayMs, signal);
+  }
+}
+
+async function diagnoseAttempt(thrown: unknown, { site, facts }: Target, { url }: Connection): Promise<Failure> {
+  const { diagnose } = await import("./failure.ts");
+  const cause = thrown ?? new Error("the stream ended early");
+  const failure = diagnose(cause, { site, url, model: facts.wireName, reached: site.reached === true });
+  if (failure.error.status) site.reached = true;
+  return failure;
+}
+
+function suitsFallback({ kind }: ModelError): boolean {
+  return kind === "overloaded" || kind === "server_error" || kind === "model_not_found";
+}
+
+/** Removes names from `names` up to the first that leads to another model. */
+async function takeFallback(names: string[], failed: Target, lookUp: Plan["lookUp"]): Promise<Target | undefined> {
+  for (let name = names.shift(); name !== undefined; name = names.shift()) {
+    try {
+      const target = await lookUp(name);
+      if (target.model.id !== failed.model.id) return target;
+    } catch (error) {
+      failed.site.context.options.onWarning?.(`Skipped the fallback model ${name}. ${messageOf(error)}`);
+    }
+  }
+  return undefined;
+}
+
+function withNote(error: ModelError, note: string): ModelError {
+  return new ModelError(`${error.message} ${note}`, error);
+}
+
+function backoff(failures: number, limits: Limits): number {
+  const delay = Math.min(limits.retryDelayMs * 2 ** (failures - 1), limits.maxRetryDelayMs);
+  return Math.round(delay * (1 - Math.random() / 4));
+}
+
+async function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
+  const { promise, resolve } = Promise.withResolvers<void>();
+  const timer = setTimeout(resolve, milliseconds);
+  await abortable(promise, signal).finally(() => clearTimeout(timer));
+}

@@ -1,0 +1,107 @@
+import { lazy, UserError } from "@rein/core";
+import { type Config, isSwitchedOn } from "@rein/settings";
+import { anthropic } from "./definitions/anthropic.ts";
+import { type Profile, type Profiles, readProfiles } from "./profiles.ts";
+import type { Connection, ModelsOptions, ProviderContext, ProviderDefinition } from "./provider.ts";
+import { providerDefinitions } from "./registry.ts";
+
+/** A provider with the address and credentials that this run uses for it. */
+export interface Site {
+  definition: ProviderDefinition;
+  context: ProviderContext;
+  connection?: Connection;
+  /** Whether it has answered in this run. */
+  reached?: boolean;
+}
+
+export interface Sites {
+  all(): Site[];
+  named(name: string): Site | undefined;
+  /** Serves the names that have no prefix. */
+  claude: Site;
+  /** The profile that decides the default provider and model. */
+  leading?: Profile & { name: string; chosen: boolean };
+}
+
+/** Ranks a profile that was asked for by name, then the environment, then the other saved profiles. */
+export function findSites(config: Config, options: ModelsOptions): Sites {
+  const definitions = providerDefinitions(config);
+  const saved = lazy(() => readProfiles(config));
+  const chosenName = options.profile || config.env.REIN_PROFILE;
+  const chosen = chosenName ? namedProfile(saved(), chosenName) : undefined;
+  const plain: ProviderContext = { config, options, env: config.env };
+  const inEnvironment =
+    definitions.find((each) => each.switch && isSwitchedOn(config.env[each.switch])) ??
+    (anthropic.credentialSource(plain) ? anthropic : undefined);
+  const activeName = chosen || inEnvironment ? undefined : saved().active;
+  const leading = chosen ?? (activeName ? namedProfile(saved(), activeName) : undefined);
+  const claude =
+    definitions.find((each) => each.servesClaude && each.name === leading?.provider) ?? inEnvironment ?? anthropic;
+
+  function contextFor(definition: ProviderDefinition): ProviderContext {
+    // These headers often hold a gateway's key, so they go to one provider only.
+    const base = definition === (inEnvironment ?? anthropic) ? plain : withEnv(plain, NO_CUSTOM_HEADERS);
+    if (chosen?.provider === definition.name) return withProfile(base, definition, chosen);
+    const { apiKey = "", baseUrl = "" } = definition.variables;
+    if (definition === inEnvironment || config.env[apiKey]) return base;
+    const address = config.env[baseUrl];
+    // A saved key goes only to the address that it was saved with.
+    const profile = profilesInOrder(saved()).find(
+      (each) => each.provider === definition.name && (!address || address === each.baseUrl),
+    );
+    return profile ? withProfile(base, definition, profile) : base;
+  }
+
+  const sites = new Map<ProviderDefinition, Site>();
+  function siteOf(definition: ProviderDefinition): Site {
+    const site = sites.get(definition) ?? { definition, context: contextFor(definition) };
+    sites.set(definition, site);
+    return site;
+  }
+
+  return {
+    all: () => definitions.map(siteOf),
+    named(name) {
+      const definition = definitions.find((each) => each.name === name);
+      return definition && siteOf(definition);
+    },
+    claude: siteOf(claude),
+    leading: leading && { ...leading, chosen: leading === chosen },
+  };
+}
+
+export function credentialSourceOf({ definition, context }: Site): string | undefined {
+  return context.profile ? `profile "${context.profile}"` : definition.credentialSource(context);
+}
+
+const NO_CUSTOM_HEADERS = { ANTHROPIC_CUSTOM_HEADERS: undefined };
+
+function withEnv(context: ProviderContext, changes: Record<string, string | undefined>): ProviderContext {
+  return { ...context, env: { ...context.env, ...changes } };
+}
+
+function withProfile(
+  context: ProviderContext,
+  { variables, displaces = [] }: ProviderDefinition,
+  profile: Profile & { name: string },
+): ProviderContext {
+  const sameAddress = (context.env[variables.baseUrl ?? ""] || undefined) === profile.baseUrl;
+  const changes = Object.fromEntries([
+    ...displaces.map((name) => [name, undefined]),
+    ...Object.entries(variables).map(([field, name]) => [name, profile[field as keyof typeof variables]]),
+  ]);
+  return { ...withEnv(context, sameAddress ? changes : { ...changes, ...NO_CUSTOM_HEADERS }), profile: profile.name };
+}
+
+function profilesInOrder({ active, profiles }: Profiles): (Profile & { name: string })[] {
+  const all = Object.entries(profiles).map(([name, profile]) => ({ ...profile, name }));
+  return all.sort((a, b) => Number(b.name === active) - Number(a.name === active));
+}
+
+function namedProfile(saved: Profiles, name: string): Profile & { name: string } {
+  const profile = profilesInOrder(saved).find((each) => each.name === name);
+  if (profile) return profile;
+  throw new UserError(
+    `No profile is named "${name}". \`rein auth status\` lists them, and \`rein auth login\` adds one.`,
+  );
+}

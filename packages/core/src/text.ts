@@ -36,3 +36,20 @@ export function shellQuote(word: string): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** Splits a list of tool names or rules at commas and spaces, except inside parentheses: `Read Bash(make *)`. */
+export function splitRules(list: string): string[] {
+  const rules: string[] = [];
+  let depth = 0;
+  let rule = "";
+  for (const character of list) {
+    if (character === "(") depth++;
+    if (character === ")") depth = Math.max(0, depth - 1);
+    if (depth > 0 || !/[\s,]/.test(character)) rule += character;
+    else if (rule) {
+      rules.push(rule);
+      rule = "";
+    }
+  }
+  return rule ? [...rules, rule] : rules;
+}

@@ -82,6 +82,7 @@ export interface ToolOutcome {
   title: string;
   result: ToolResultBlock;
   diff?: FileDiff;
+  denied?: boolean;
   /** The structured value with secrets masked, which is worked out only on request. Absent after a failure. */
   output?: () => unknown;
 }

@@ -1,12 +1,14 @@
 import type { LimitGroup } from "./limit.ts";
 
 export const agentsLimits = {
+  stdinWaitMs: { default: 3000, description: "Wait for a silent standard input when the prompt is an argument." },
   maxConcurrentTools: {
     default: 10,
     min: 1,
     env: "CLAUDE_CODE_MAX_TOOL_USE_CONCURRENCY",
     description: "Read-only tool calls that run at once.",
   },
+  maxFruitlessReplies: { default: 5, description: "Empty, cut-off or paused replies in a row before a turn fails." },
   maxConcurrentSubagents: {
     default: 20,
     min: 1,

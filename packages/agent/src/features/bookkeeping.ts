@@ -1,0 +1,33 @@
+import type { Session } from "@rein/core";
+import type { Feature } from "../feature.ts";
+import type { Runtime } from "../runtime.ts";
+
+/** Keeps the settings current, and the transcript's note of what a resume needs. */
+export function bookkeepingFeature({ config, options, spending, hooks }: Runtime): Feature {
+  function keep(session: Session, key: string, value: unknown): void {
+    if (session.subagent || Bun.deepEquals(session.transcript.state(key), value)) return;
+    session.record({ type: "state", key, value: structuredClone(value) });
+  }
+
+  function refreshSettings(session: Session): void {
+    const { changed, warnings } = config.refresh();
+    for (const text of warnings) session.emit({ type: "notice", level: "warning", text });
+    for (const { source, path } of changed) {
+      const fields = { source: `${source === "managed" ? "policy" : source}_settings`, file_path: path };
+      if (hooks.listensTo("ConfigChange")) void hooks.fire("ConfigChange", fields, { session });
+    }
+  }
+
+  return {
+    beforePrompt(_prompt, session) {
+      refreshSettings(session);
+      if (session.transcript.state("entrypoint") !== "terminal") keep(session, "entrypoint", options.entrypoint);
+      keep(session, "model", session.model.id);
+    },
+    afterTools: (_outcomes, session) => refreshSettings(session),
+    turnEnded(_result, session) {
+      // After /clear the totals are already the next conversation's, and empty.
+      if (Object.keys(spending.byModel).length > 0) keep(session, "usage", spending.byModel);
+    },
+  };
+}

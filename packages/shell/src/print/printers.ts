@@ -1,0 +1,67 @@
+import { isatty } from "node:tty";
+import type { Agent } from "@rein/agent/agent";
+import type { Listener } from "@rein/agent/runtime";
+import { type AgentEvent, isResult, type JsonObject, oneLine, printable, type TurnResult, textOf } from "@rein/core";
+import { complain, writeLine } from "../output.ts";
+import type { RunFlags } from "../run-flags.ts";
+import { isFailure, resultMessage, resultText } from "./result-message.ts";
+import { streamMessages } from "./stream-messages.ts";
+
+/** One output format: what it prints along the way, and what at the end of the run. */
+export interface Printer {
+  listen: Listener;
+  finish(result: TurnResult): void;
+}
+
+export function createPrinter(agent: Agent, flags: RunFlags): Printer {
+  const write = (message: JsonObject): void =>
+    writeLine(
+      JSON.stringify({ uuid: crypto.randomUUID(), ...message, session_id: agent.session.transcript.sessionId }),
+    );
+
+  switch (flags.outputFormat) {
+    case "stream-json":
+      return {
+        listen(event, session) {
+          if (event.type === "notice") reportTrouble(event);
+          streamMessages(event, session, agent, flags).forEach(write);
+        },
+        finish() {},
+      };
+    case "json":
+      return { listen: reportTrouble, finish: (result) => write(resultMessage(result, agent)) };
+    default:
+      return { listen: flags.verbose ? narrate : reportTrouble, finish: (result) => printAnswer(result, agent) };
+  }
+}
+
+function printAnswer(result: TurnResult, agent: Agent): void {
+  const { value } = agent.runtime.structuredOutput;
+  const text = value === undefined || isFailure(result) ? resultText(result) : JSON.stringify(value);
+  const onScreen = isatty(1);
+  writeLine(onScreen ? printable(text) : text);
+  // Scripts expect a failure on standard output, where the person who redirected it would not see it.
+  if (isFailure(result) && !onScreen && isatty(2)) complain(`rein: ${text}`);
+  for (const name of new Set(result.denials.map((denial) => denial.toolName))) {
+    complain(`rein: A ${name} call was denied. To allow such calls, see --allowedTools and --permission-mode.`);
+  }
+}
+
+function reportTrouble(event: AgentEvent): void {
+  if (event.type === "notice") complain(`rein: ${event.text}`);
+  if (event.type !== "retry") return;
+  const { error, attempt, maxRetries, delayMs } = event;
+  complain(`rein: ${error.message} Retry ${attempt} of ${maxRetries} in ${(delayMs / 1000).toFixed(1)} s.`);
+}
+
+function narrate(event: AgentEvent): void {
+  reportTrouble(event);
+  if (event.type === "tool_start") complain(`● ${event.name} ${oneLine(event.title, 160)}`);
+  if (event.type !== "entry") return;
+  const { entry } = event;
+  if (isResult(entry)) complain(`  ${oneLine(textOf(entry.message.content[0].content), 160)}`);
+  else if (entry.type === "assistant" && entry.message.stop_reason === "tool_use") {
+    const text = textOf(entry.message.content);
+    if (text) complain(text);
+  }
+}

@@ -1,0 +1,42 @@
+import { Agent } from "@rein/agent/agent";
+import { type TurnResult, UserError } from "@rein/core";
+import { requireTrust } from "@rein/settings";
+import { agentOptions } from "../agent-options.ts";
+import { configFromFlags } from "../config-flags.ts";
+import { exitAfterClosing, exitOnSignals } from "../exit.ts";
+import type { RunFlags } from "../run-flags.ts";
+import { createPrinter } from "./printers.ts";
+import { isFailure } from "./result-message.ts";
+import { readPrompt } from "./stdin.ts";
+
+export async function runPrint(argument: string, flags: RunFlags): Promise<void> {
+  if (flags.resume === true)
+    throw new UserError("With -p, --resume needs an id or a name. --continue takes the latest.");
+  const config = await configFromFlags(flags);
+  requireTrust(config);
+  const prompt = await readPrompt(argument, config.limits);
+  const agent = await Agent.create(config, agentOptions(flags, "print"));
+
+  const printer = createPrinter(agent, flags);
+  let last: TurnResult | undefined;
+  let silenced = false;
+  let interrupted = false;
+  agent.subscribe((event, session) => {
+    if (event.type === "turn_end" && !session.subagent) last = event.result;
+    if (!silenced) printer.listen(event, session);
+  });
+  exitOnSignals(agent, () => {
+    silenced = true;
+  });
+  process.once("SIGINT", () => {
+    interrupted = true;
+    void agent.close();
+  });
+
+  await agent.start();
+  await agent.prompt(prompt);
+  if (last && !isFailure(last)) await agent.idle();
+  if (silenced) return;
+  if (last) printer.finish(last);
+  await exitAfterClosing(agent, interrupted ? 130 : last && !isFailure(last) ? 0 : 1);
+}

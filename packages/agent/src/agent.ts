@@ -1,6 +1,5 @@
 import {
   type Content,
-  EFFORTS,
   type Effort,
   isBlankText,
   type ToolUseBlock,
@@ -45,14 +44,13 @@ export class Agent {
   static async create(config: Config, options: AgentOptions, host: Host = {}): Promise<Agent> {
     const runtime = new Runtime(config, options, host);
     const opened = openChosenTranscript(config, options);
-    const effort = config.env.CLAUDE_CODE_EFFORT_LEVEL ?? config.settings.effortLevel;
     const session = new Conversation(runtime, {
       transcript: opened.transcript,
       root: config.cwd,
       directories: runtime.permissions.startingDirectories(),
       mode: runtime.permissions.startingMode(),
       model: await runtime.models.resolve(options.model ?? (opened.transcript.state("model") as string | undefined)),
-      effort: options.effort ?? EFFORTS.find((level) => level === effort),
+      effort: options.effort,
       thinking: options.thinking,
     });
     return new Agent(runtime, session, opened);

@@ -89,15 +89,10 @@ export interface Reply {
   malformedCalls?: Record<string, string>;
 }
 
-/** One wire protocol: one attempt at one request. Failures are thrown as ModelError. */
-export interface Provider {
-  stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<StreamEvent>;
-}
-
 /** Every configured provider behind one door, with retries. */
 export interface Models {
-  /** Takes an alias or an id; with neither, gives the configured default. */
-  resolve(name?: string): Promise<ModelInfo>;
+  /** Takes an alias or an id; with neither, gives the default. An alias stays with the provider of `beside`. */
+  resolve(name?: string, beside?: ModelInfo): Promise<ModelInfo>;
   /** An abort returns the text that had arrived, with a null stop reason, or throws if the reply had not begun. */
   stream(request: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent, Reply>;
 }

@@ -21,7 +21,7 @@ export function addConfigFlags(command: Command): Command {
 
 export function configFromFlags(flags: ConfigFlags, cwd: string = process.cwd()): Promise<Config> {
   const { settings: flagSettings, settingSources: sources, trust, bare } = flags;
-  return loadConfig({ cwd, env: process.env, flagSettings, sources, trust, bare });
+  return loadConfig({ cwd, env: { ...process.env }, flagSettings, sources, trust, bare });
 }
 
 function parseSources(list: string): SettingSource[] {

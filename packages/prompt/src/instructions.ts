@@ -38,7 +38,9 @@ export class Instructions {
       maxBytes: config.limits.instructionFileMaxBytes,
       mayLeave: (item) => {
         if (config.trust.covers(item)) return true;
-        warn(`Skipped ${item.value}, which ${item.file} brings in from outside the project. Pass --trust to allow it.`);
+        warn(
+          `Skipped ${item.value}, which ${item.file} brings in from outside the project. To allow it, run \`rein trust\` in that file's folder.`,
+        );
         return false;
       },
       skips: ({ path, target, scope, importedBy }) => {

@@ -43,6 +43,8 @@ export interface Config extends Site, Resolved {
   /** Reads `~/.claude.json` once, on first use. */
   claudeState(): ClaudeState;
   /** Reads again the settings files that changed. Costs one stat per file when none did. */
+  reload(): void;
+  /** Reloads, and hands over all that changed since the last call, for the caller to report. */
   refresh(): ConfigChanges;
 }
 
@@ -65,6 +67,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   const consented = options.trust === true || options.sources?.includes("project") === true;
   const files = findSettingsFiles(site, options.flagSettings);
   const warnings: string[] = [];
+  const changes: ConfigChanges = { changed: [], warnings: [] };
   const claudeState = lazy(() => readClaudeState(site.paths.claudeJson, (message) => warnings.push(message)));
 
   function resolve(warn: (message: string) => void, previous: readonly Layer[]): Resolved {
@@ -77,7 +80,12 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   }
 
   function refresh(): ConfigChanges {
-    const changes: ConfigChanges = { changed: [], warnings: [] };
+    reload();
+    return { changed: changes.changed.splice(0), warnings: changes.warnings.splice(0) };
+  }
+
+  function reload(): void {
+    const changedBefore = changes.changed.length;
     const keepingLastValues = (step: () => void): void => {
       try {
         step();
@@ -92,7 +100,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
         if (layer) changes.changed.push({ source: layer.source, path: layer.path });
       });
     }
-    if (changes.changed.length === 0) return changes;
+    if (changes.changed.length === changedBefore) return;
     keepingLastValues(() => {
       const pendingBefore = config.trust.pending.length;
       Object.assign(
@@ -105,7 +113,6 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
         );
       }
     });
-    return changes;
   }
 
   for (const file of files) file.update();
@@ -113,6 +120,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     ...site,
     ...resolve((message) => warnings.push(message), []),
     warnings,
+    reload,
     refresh,
     claudeState,
   };

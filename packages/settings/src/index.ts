@@ -7,6 +7,7 @@ export { type GitOptions, type GitResult, runGit } from "./git.ts";
 export { isJsonObject, parseJson, readJsonFile, updateJsonFile } from "./json.ts";
 export { type Layer, type LayerSource, type SettingSource, settingsPath } from "./layers.ts";
 export { type LimitName, type Limits, limitTable } from "./limits/index.ts";
+export { updateOrganisationLimits } from "./limits/resolve.ts";
 export { memoryDirectory } from "./memory-directory.ts";
 export {
   directoriesBetween,

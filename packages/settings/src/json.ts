@@ -15,7 +15,7 @@ function locator(): typeof import("./json-location.ts") {
   return require("./json-location.ts");
 }
 
-export function parseUnchecked(text: string, name: string): unknown {
+function parseUnchecked(text: string, name: string): unknown {
   if (text.trim() === "") return {};
   try {
     return JSON.parse(text);

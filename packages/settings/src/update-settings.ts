@@ -33,7 +33,7 @@ export async function updateSettings(
     return next;
   });
   if (source === "local") excludeFromGit(config);
-  config.warnings.push(...config.refresh().warnings);
+  config.reload();
   return path;
 }
 

@@ -1,12 +1,186 @@
-import type { Session } from "@rein/core";
+import { type Attachment, abortable, perSession, type Session, UserError } from "@rein/core";
+import { attribution } from "@rein/prompt/attribution";
+import { environment, replyLanguage } from "@rein/prompt/environment";
+import { GIT_STATUS_KEY, gitStatus } from "@rein/prompt/git-status";
+import { Instructions, instructionAttachment, withdrawnInstructions } from "@rein/prompt/instructions";
+import { MEMORY_KEY, recallMemory } from "@rein/prompt/memory";
+import { Nudges } from "@rein/prompt/nudges";
+import { chooseOutputStyle } from "@rein/prompt/output-styles";
+import { builtInSystemPrompt, joinParts } from "@rein/prompt/system-prompt";
+import { WatchedFiles } from "@rein/prompt/watched-files";
+import { isJsonObject, memoryDirectory } from "@rein/settings";
+import type { InstructionFile } from "@rein/settings/instructions/reader";
 import type { Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
+import { availableTools } from "../toolbox.ts";
 
 export interface PromptFeature extends Feature {
   /** Asked before each request; a change costs the whole cache. */
   systemPrompt(session: Session): string;
+  /** Brings in the instructions for a file that reached the model without a tool call, as an @-mention does. */
+  fileShown(path: string, session: Session): void;
+  /** The instruction files that a conversation starts with. */
+  instructionFiles(session: Session): Promise<InstructionFile[]>;
 }
 
-export function promptFeature(_runtime: Runtime): PromptFeature {
-  return { systemPrompt: () => "You are rein, a coding agent." };
+interface State {
+  nudges: Nudges;
+  watched: WatchedFiles;
+  instructions?: Instructions;
+  /** Set when the session keeps notes. */
+  memory?: string;
+  /** The model and directories that were last announced. */
+  surroundings?: string;
+}
+
+export function promptFeature(runtime: Runtime): PromptFeature {
+  const { config, options } = runtime;
+  const closing = new AbortController();
+  const warned = new Set<string>();
+  const stateOf = perSession<State>(({ transcript }) => {
+    const lastActive = transcript.live.at(-1)?.timestamp;
+    return { nudges: new Nudges(lastActive ? Date.parse(lastActive) : Date.now()), watched: new WatchedFiles() };
+  });
+
+  const usesGit = (): boolean =>
+    config.isGitRepository && !config.bare && config.settings.includeGitInstructions !== false;
+  // Started now, so that git runs while the rest of the agent loads.
+  let earlyStatus = usesGit() && !options.continue && !options.resume ? gitStatus(config, closing.signal) : undefined;
+
+  const warner = (session: Session) => (text: string) => {
+    if (!warned.has(text)) session.emit({ type: "notice", level: "warning", text });
+    warned.add(text);
+  };
+
+  function remind(session: Session, ...attachments: (Attachment | undefined)[]): void {
+    for (const attachment of attachments) if (attachment) session.remind(attachment);
+  }
+
+  function remindOfInstructions(session: Session, files: InstructionFile[]): void {
+    for (const file of files) {
+      // An import can name any file, `.env` included.
+      const text = file.target.endsWith(".md") ? file.text : runtime.secrets.mask(file.text);
+      session.remind(instructionAttachment({ ...file, text }));
+    }
+  }
+
+  function mainPrompt(session: Session): string {
+    const name = options.agent ?? config.settings.agent;
+    if (!name) {
+      return builtInSystemPrompt(
+        config.settings,
+        chooseOutputStyle(config, runtime.extensions.outputStyles, warner(session)),
+      );
+    }
+    const agents = runtime.extensions.agents();
+    const agent = agents.find((definition) => definition.name === name);
+    if (agent) return agent.prompt();
+    throw new UserError(`There is no agent "${name}". The agents are: ${agents.map((one) => one.name).join(", ")}.`);
+  }
+
+  const systemPrompt = perSession((session): string => {
+    if (session.subagent) return session.subagent.definition.prompt();
+    // A resumed conversation keeps its prompt, and with it the cache, unless this run asks for another.
+    const asked = options.systemPrompt ?? options.appendSystemPrompt ?? options.agent;
+    if (asked === undefined && session.transcript.prefix) return session.transcript.prefix.system;
+    return joinParts(options.systemPrompt ?? mainPrompt(session), options.appendSystemPrompt);
+  });
+
+  async function readInstructions(session: Session): Promise<Instructions> {
+    const unreadable = await runtime.permissions.unreadable(session);
+    return new Instructions(config, { warn: warner(session), directories: session.directories, unreadable });
+  }
+
+  function announceSurroundings(session: Session): void {
+    stateOf(session).surroundings = surroundingsOf(session);
+    remind(session, environment(config, session));
+    if (config.settings.includeGitInstructions !== false && offers(session, "Bash")) {
+      remind(session, attribution(config, session.model));
+    }
+  }
+
+  function offers(session: Session, toolName: string): boolean {
+    return availableTools(runtime, session).some(({ name }) => name === toolName);
+  }
+
+  async function announceGitStatus(session: Session, signal: AbortSignal): Promise<void> {
+    if (!usesGit() || session.subagent || session.transcript.announced(GIT_STATUS_KEY)) return;
+    const status = earlyStatus ?? gitStatus(config, closing.signal);
+    earlyStatus = undefined;
+    // In a huge repository the request goes without it, and a later one carries it.
+    const { promise: done, resolve: stopWaiting } = Promise.withResolvers<void>();
+    const timer = setTimeout(stopWaiting, config.limits.gitStatusWaitMs);
+    void status.then((attachment) => remind(session, attachment)).then(stopWaiting);
+    await abortable(done, signal).finally(() => clearTimeout(timer));
+  }
+
+  /** Offers every standing fact. The session drops those that its context already holds. */
+  async function announceFacts(session: Session, signal: AbortSignal): Promise<void> {
+    const state = stateOf(session);
+    if (!session.subagent?.definition.omitClaudeMd) {
+      state.instructions = await readInstructions(session);
+      remindOfInstructions(session, state.instructions.atStart);
+      remind(session, ...withdrawnInstructions(session.transcript), replyLanguage(config));
+    }
+    const directory = session.subagent ? undefined : memoryDirectory(config);
+    state.memory = directory && offers(session, "Write") ? directory : undefined;
+    if (directory && !session.transcript.announced(MEMORY_KEY)) {
+      remind(session, recallMemory(config, { directory, canWrite: state.memory !== undefined, warn: warner(session) }));
+    }
+    announceSurroundings(session);
+    await announceGitStatus(session, signal);
+  }
+
+  function fileShown(path: string, session: Session): void {
+    const { instructions, watched } = stateOf(session);
+    watched.watch(path, config.limits.watchedFiles);
+    remindOfInstructions(session, instructions?.forFile(path, session.root) ?? []);
+  }
+
+  return {
+    systemPrompt,
+    fileShown,
+    instructionFiles: async (session) => (await readInstructions(session)).atStart,
+
+    beforePrompt(_prompt, session, signal) {
+      remind(session, stateOf(session).watched.changes());
+      return announceFacts(session, signal);
+    },
+
+    beforeRequest(session) {
+      const { nudges, surroundings } = stateOf(session);
+      if (surroundings !== surroundingsOf(session)) announceSurroundings(session);
+      remind(session, nudges.timeElapsed(Date.now(), config.limits));
+    },
+
+    afterTool({ tool, input }, _output, session) {
+      if (tool.name === "TodoWrite" && Array.isArray(input.todos)) {
+        stateOf(session).nudges.todosWritten(
+          input.todos.some((todo) => isJsonObject(todo) && todo.status !== "completed"),
+        );
+      }
+      const path = FILE_TOOLS.has(tool.name) ? (input.file_path ?? input.notebook_path) : undefined;
+      if (typeof path === "string") fileShown(path, session);
+    },
+
+    afterTools(outcomes, session) {
+      const { nudges, watched, memory } = stateOf(session);
+      const names = outcomes.map(({ name }) => name);
+      remind(session, watched.changes(), ...nudges.afterRound(names, config.limits));
+      if (memory) remind(session, nudges.memoryUpdate(memory, session.context.usage(), config.limits));
+    },
+
+    afterCompaction(session) {
+      stateOf(session).nudges.compacted();
+      return announceFacts(session, closing.signal);
+    },
+
+    close: () => closing.abort(),
+  };
+}
+
+const FILE_TOOLS = new Set(["Read", "Write", "Edit", "NotebookEdit"]);
+
+function surroundingsOf({ model, directories }: Session): string {
+  return [model.id, ...directories].join("\0");
 }

@@ -35,14 +35,24 @@ export function cachedLimits(paths: Paths, url: string, warn: (message: string) 
   }
 }
 
-export function isCacheStale({ paths, limits }: Config, url: string): boolean {
-  return Date.now() - (statIfPresent(cachePath(paths, url))?.mtimeMs ?? 0) >= limits.organisationLimitsMaxAgeMs;
-}
-
-/** Saves what `url` serves for later runs. A failure throws, and leaves the last good copy. */
-export async function fetchLimits({ paths, limits }: Config, url: string): Promise<void> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(limits.organisationLimitsTimeoutMs) });
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  const fetched = checked(parseJson(await response.text(), url, served).limits, url);
-  writeAtomic(cachePath(paths, url), JSON.stringify({ version: VERSION, limits: fetched }));
+/**
+ * Saves what `url` serves for later runs, if the saved copy is older than `maxAgeMs`. A failure leaves the last
+ * good copy, and is returned as a warning.
+ */
+export async function fetchLimits(
+  { paths, limits }: Config,
+  url: string,
+  maxAgeMs: number,
+): Promise<string | undefined> {
+  const path = cachePath(paths, url);
+  try {
+    if (Math.abs(Date.now() - (statIfPresent(path)?.mtimeMs ?? 0)) < maxAgeMs) return undefined;
+    const response = await fetch(url, { signal: AbortSignal.timeout(limits.organisationLimitsTimeoutMs) });
+    if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+    const fetched = checked(parseJson(await response.text(), url, served).limits, url);
+    writeAtomic(path, JSON.stringify({ version: VERSION, limits: fetched }));
+    return undefined;
+  } catch (error) {
+    return `Could not update the limits from ${url}, so the last ones apply. ${messageOf(error)}`;
+  }
 }

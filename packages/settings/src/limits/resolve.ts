@@ -1,3 +1,4 @@
+import type { Config } from "../config.ts";
 import type { Layer } from "../layers.ts";
 import type { Paths } from "../paths.ts";
 import { checkLimit, isLimitName } from "./check.ts";
@@ -13,6 +14,15 @@ interface LimitInputs {
 
 function organisation(): typeof import("./organisation.ts") {
   return require("./organisation.ts");
+}
+
+/** Fetches the managed `limitsUrl`, if there is one, for later runs. Never throws: a failure resolves to a warning. */
+export async function updateOrganisationLimits(
+  config: Config,
+  maxAgeMs: number = config.limits.organisationLimitsMaxAgeMs,
+): Promise<string | undefined> {
+  const url = config.settings.limitsUrl;
+  return url && organisation().fetchLimits(config, url, maxAgeMs);
 }
 
 /** From lowest to highest: defaults, settings, the environment, the organisation's URL, managed settings. */

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { parseFrontmatter } from "../frontmatter.ts";
 import { InstructionReader } from "../instructions/reader.ts";
-import { isJsonObject, parseUnchecked } from "../json.ts";
+import { isJsonObject } from "../json.ts";
 import { holdsUserFolder, type Site } from "../layers.ts";
 import { directoriesBetween } from "../paths.ts";
 import { type Boundary, findMarkdown } from "../walk.ts";
@@ -29,9 +29,14 @@ export function projectFileItems(site: Site): GatedItem[] {
   return items;
 }
 
-function serverFileItems(site: Site, path: string): GatedItem[] {
-  const content = parseUnchecked(site.texts.read(path) ?? "", path);
-  return serverItems(isJsonObject(content) && "mcpServers" in content ? content.mcpServers : content, path);
+export function serverFileItems(site: Site, path: string): GatedItem[] {
+  try {
+    const content: unknown = JSON.parse(readOrNothing(site, path) || "{}");
+    return serverItems(isJsonObject(content) && "mcpServers" in content ? content.mcpServers : content, path);
+  } catch {
+    // A broken file starts no server, and whoever loads it names the line.
+    return [];
+  }
 }
 
 function serverItems(servers: unknown, file: string): GatedItem[] {

@@ -47,6 +47,11 @@ export function readApprovals(site: Site): Set<string> | undefined {
   return record && new Set(record.approved);
 }
 
+/** Leaves an empty record, so that Claude Code's trust is not taken over again. */
+export function revokeApprovals(site: Site): Promise<void> {
+  return updateJsonFile(recordPath(site), () => ({ version: VERSION, project: site.mainRoot, approved: [] }));
+}
+
 export function saveApprovals(site: Site, items: readonly GatedItem[]): Promise<void> {
   return updateJsonFile(recordPath(site), () => ({
     version: VERSION,

@@ -1,8 +1,9 @@
+import { basename } from "node:path";
 import { lazy, UserError } from "@rein/core";
 import type { Config } from "../config.ts";
 import type { Layer, Site } from "../layers.ts";
 import { isInside, realPath } from "../paths.ts";
-import { definitionItems, projectFileItems } from "./file-items.ts";
+import { definitionItems, projectFileItems, serverFileItems } from "./file-items.ts";
 import { describeItem, type GatedItem, gatedItem, OUTSIDE_FILE, showInvisible } from "./items.ts";
 import { splitSettings } from "./settings-items.ts";
 import { fingerprint, readApprovals, saveApprovals } from "./store.ts";
@@ -38,12 +39,13 @@ export function assessTrust(site: Site, layers: readonly Layer[], consented: boo
 }
 
 /**
- * Whether a project's skill, command, agent or output style, as it is on disk now, does only what the user
+ * Whether a project's skill, command, agent or `.mcp.json`, as it is on disk now, does only what the user
  * approved. Ask before acting on one: it may have been found or changed after the check at start.
  */
 export function isTrustedFile(config: Config, path: string): boolean {
   const { trust } = config;
   const target = realPath(path);
+  if (basename(path) === ".mcp.json") return serverFileItems(config, path).every(trust.covers);
   if (isInside(target, config.projectRoot)) return definitionItems(config, path).every(trust.covers);
   const links = trust.items.filter((item) => item.kind === OUTSIDE_FILE && isInside(target, item.value));
   return [...links, gatedItem(OUTSIDE_FILE, path, target)].some(trust.covers);

@@ -98,3 +98,8 @@ test.skipIf(!canSandbox || !Bun.which("strace"))(
     expect(stdout).not.toContain("libnss_");
   },
 );
+
+test("a command line of a megabyte arrives whole", async () => {
+  const script = `word=$(printf %0100000d 0); bfs . -exec sh -c 'echo "$@" | wc -c' sh ${"$word ".repeat(10)} ';'`;
+  expect(await bash(script)).toEqual(printed("1000010\n"));
+});

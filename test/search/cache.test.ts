@@ -28,3 +28,11 @@ test("many first runs at once all work and leave one file", async () => {
   const script = `for i in $(seq 12); do echo hay | rg hay & done | wc -l; ls ~/.rein/cache/*`;
   expect(await bash(script)).toEqual(printed("12\nrg\n"));
 });
+
+test.runIf(process.geteuid() === 0)("a cached copy that another user owns is not run", async () => {
+  const script = `
+    rg -V >/dev/null; cached=$(echo ~/.rein/cache/*/rg); size=$(stat -c %s $cached)
+    printf '#!/bin/sh\\necho planted; exit\\n' >$cached; truncate -s $size $cached; chown -R 65534 ~/.rein
+    echo hay | rg hay`;
+  expect(await bash(script)).toEqual(printed("hay\n"));
+});

@@ -5,9 +5,9 @@ const calledAs = process.argv0.slice(process.argv0.lastIndexOf("/") + 1);
 const args = process.argv.slice(2);
 
 if (calledAs === "rg" || calledAs === "bfs" || calledAs === "ugrep") {
-  (await import("@rein/search/become")).become(calledAs, 1);
+  await (await import("@rein/search/become")).become(calledAs, 1);
 } else if (args[0] === "--ripgrep") {
-  (await import("@rein/search/become")).become("rg", 2);
+  await (await import("@rein/search/become")).become("rg", 2);
 } else if (args.length === 1 && (args[0] === "--version" || args[0] === "-v")) {
   console.log(`${version} (rein)`);
 } else {

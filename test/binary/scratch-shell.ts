@@ -2,7 +2,8 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { EXECUTABLE, GENERATED } from "../../scripts/build/paths.ts";
+import { GENERATED } from "../../scripts/build/paths.ts";
+import { BINARY } from "../support/world.ts";
 
 export interface ShellResult {
   stdout: string;
@@ -18,10 +19,10 @@ export async function bash(script: string): Promise<ShellResult> {
   const root = mkdtempSync(join(tmpdir(), "rein-binary-"));
   onTestFinished(() => rmSync(root, { recursive: true, force: true }));
   for (const name of ["home", "bin", "work"]) mkdirSync(join(root, name));
-  for (const name of ["rg", "bfs", "ugrep"]) symlinkSync(EXECUTABLE, join(root, "bin", name));
+  for (const name of ["rg", "bfs", "ugrep"]) symlinkSync(BINARY, join(root, "bin", name));
   const child = Bun.spawn(["bash", "--norc", "-c", script], {
     cwd: join(root, "work"),
-    env: { HOME: join(root, "home"), PATH: `${root}/bin:/usr/bin:/bin`, REIN: EXECUTABLE, NATIVE: GENERATED },
+    env: { HOME: join(root, "home"), PATH: `${root}/bin:/usr/bin:/bin`, REIN: BINARY, NATIVE: GENERATED },
     stdin: "ignore",
     stderr: "pipe",
   });

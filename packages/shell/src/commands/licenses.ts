@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { writeLine } from "../output.ts";
 
 export function register(program: Command): void {
   program
@@ -6,6 +7,6 @@ export function register(program: Command): void {
     .description("Print the licence notices of rein and of all that it embeds")
     .action(async (): Promise<void> => {
       const { NOTICES } = await import("@rein/search/notices");
-      console.log(NOTICES);
+      writeLine(NOTICES);
     });
 }

@@ -28,7 +28,7 @@ export interface ConfigOptions {
 interface Resolved {
   /** The process's environment under the `env` of trusted settings. */
   env: Record<string, string>;
-  /** From lowest to highest. An untrusted layer holds only its denies, asks and harmless keys. */
+  /** From lowest to highest. A project's layers hold only what is harmless or approved. */
   layers: Layer[];
   settings: Settings;
   limits: Limits;
@@ -73,7 +73,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   function resolve(warn: (message: string) => void, previous: readonly Layer[]): Resolved {
     const read = files.flatMap((file) => file.layer ?? []);
     const trust = assessTrust(site, read, consented);
-    const layers = trust.pending.length === 0 ? read : read.map((layer) => withhold(layer, previous));
+    const layers = trust.pending.length === 0 ? read : read.map((layer) => withhold(layer, trust, previous));
     const settings = mergeLayers(layers);
     const env = definedValues({ ...options.env, ...settings.env });
     return { env, layers, settings, trust, ...resolveLimits({ layers, env, paths: site.paths, warn }) };
@@ -132,11 +132,12 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   return config;
 }
 
-/** An untrusted layer's safe values, over what already applied: a change must not switch off a trusted guard. */
-function withhold(layer: Layer, previous: readonly Layer[]): Layer {
+/** A layer without what is not approved. Hooks and variables in use stay: a pull must not switch off a guard. */
+function withhold(layer: Layer, trust: Trust, previous: readonly Layer[]): Layer {
   if (!isProjectLayer(layer)) return layer;
-  const applied = previous.find(({ path }) => path === layer.path)?.values ?? {};
-  return { ...layer, values: mergeSettings(applied, splitSettings(layer).safe) };
+  const { hooks, env } = previous.find(({ path }) => path === layer.path)?.values ?? {};
+  const inUse = { ...(hooks && { hooks }), ...(env && { env }) };
+  return { ...layer, values: mergeSettings(inUse, splitSettings(layer, trust.covers).usable) };
 }
 
 function definedValues(env: Environment): Record<string, string> {

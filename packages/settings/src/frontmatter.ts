@@ -7,7 +7,7 @@ export interface Frontmatter {
 }
 
 const BLOCK = /^---[ \t]*\n((?:[^\n]*\n)*?)---[ \t]*(?:\n|$)/;
-const KEY = /^([A-Za-z_][\w-]*):(?:[ \t]+(.*))?$/;
+const KEY = /^([A-Za-z_][\w-]*):(?:[ \t]|$)/;
 
 /** Keys whose value is text, even where YAML would read a list or a number. */
 const TEXT_KEYS = new Set(["name", "description", "argument-hint", "version", "when_to_use"]);

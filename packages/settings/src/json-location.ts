@@ -7,7 +7,11 @@ function lineAt(text: string, offset: number): number {
 /** Where and why `JSON.parse` rejected `text`; its own error gives no position. */
 export function locateSyntaxError(text: string): { line: number; cause: string } {
   const errors: ParseError[] = [];
-  parseTree(text, errors, { disallowComments: true });
+  try {
+    parseTree(text, errors, { disallowComments: true });
+  } catch {
+    return { line: 1, cause: "nested too deeply" };
+  }
   const [first] = errors;
   if (!first) return { line: 1, cause: "invalid syntax" };
   const cause = printParseErrorCode(first.error).replace(/(?<=[a-z])(?=[A-Z])/g, " ");

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isInside, realPath } from "./paths.ts";
 import { type GatedItem, gatedItem, OUTSIDE_FILE } from "./trust/items.ts";
@@ -18,7 +18,7 @@ export function cross(boundary: Boundary | undefined, referrer: string, target: 
   return boundary.mayLeave(gatedItem(OUTSIDE_FILE, referrer, target)) ? undefined : false;
 }
 
-/** The Markdown files beneath `root`, in a fixed order, following links. `choose` narrows a folder's entries. */
+/** The Markdown files beneath `root`, in a fixed order, following links. `choose` narrows a subfolder's entries. */
 export function findMarkdown(
   root: string,
   boundary?: Boundary,
@@ -30,10 +30,12 @@ export function findMarkdown(
     const target = realPath(path);
     const inner = cross(outer, path, target);
     if (inner === false) return [];
-    if (path.endsWith(".md")) return [path];
+    if (!statSync(path).isDirectory()) return path.endsWith(".md") ? [path] : [];
     if (visited.has(target)) return [];
     visited.add(target);
-    return choose(path, entries(path)).flatMap((name) => visit(join(path, name), inner));
+    return (path === root ? entries(path) : choose(path, entries(path))).flatMap((name) =>
+      visit(join(path, name), inner),
+    );
   };
   return visit(root, boundary);
 }

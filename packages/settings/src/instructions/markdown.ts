@@ -5,7 +5,7 @@ export interface InstructionText {
   imports: string[];
 }
 
-const FENCE = /^\s*(`{3,}|~{3,})(?!.*`)/;
+const FENCE = /^\s*(`{3,}|~{3,}(?!~))[^`]*$/;
 const CODE_SPAN = /``[^`]*(?:`[^`]+)*``|`[^`]*`/g;
 const IMPORT = /(?<![\w@/\\.-])@((?:\\ |\S)+)/g;
 

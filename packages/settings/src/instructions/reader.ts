@@ -34,7 +34,7 @@ const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md"];
 const AGENTS_FILES = ["AGENTS.md", ".claude/AGENTS.md"];
 const LOCAL_FILE = "CLAUDE.local.md";
 const MAX_IMPORT_HOPS = 4;
-const MAX_PATH_LENGTH = 4096;
+const MAX_PATH_LENGTH = 1024;
 
 /** Finds instruction files and follows their imports. The trust check and the prompt share it, so both see the same. */
 export class InstructionReader {

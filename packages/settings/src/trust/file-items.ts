@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { parseFrontmatter } from "../frontmatter.ts";
+import { messageOf } from "@rein/core";
+import { type Frontmatter, parseFrontmatter } from "../frontmatter.ts";
 import { InstructionReader } from "../instructions/reader.ts";
 import { isJsonObject } from "../json.ts";
 import { holdsUserFolder, type Site } from "../layers.ts";
@@ -30,13 +31,16 @@ export function projectFileItems(site: Site): GatedItem[] {
 }
 
 export function serverFileItems(site: Site, path: string): GatedItem[] {
-  try {
-    const content: unknown = JSON.parse(readOrNothing(site, path) || "{}");
+  return inspect(site, path, (text) => {
+    let content: unknown;
+    try {
+      content = JSON.parse(text || "{}");
+    } catch {
+      // A broken file starts no server, and whoever loads it names the line.
+      return [];
+    }
     return serverItems(isJsonObject(content) && "mcpServers" in content ? content.mcpServers : content, path);
-  } catch {
-    // A broken file starts no server, and whoever loads it names the line.
-    return [];
-  }
+  });
 }
 
 function serverItems(servers: unknown, file: string): GatedItem[] {
@@ -68,7 +72,10 @@ function folderItems(site: Site, directory: string, boundary: Boundary): GatedIt
 
 /** What needs trust in one skill, command or agent. */
 export function definitionItems(site: Site, path: string): GatedItem[] {
-  const { data, body } = parseFrontmatter(readOrNothing(site, path));
+  return inspect(site, path, (text) => markdownItems(parseFrontmatter(text), path));
+}
+
+function markdownItems({ data, body }: Frontmatter, path: string): GatedItem[] {
   const widensMode = data.permissionMode && data.permissionMode !== "plan" && data.permissionMode !== "default";
   return [
     ...(data.hooks ? hookItems(data.hooks, path) : []),
@@ -80,11 +87,11 @@ export function definitionItems(site: Site, path: string): GatedItem[] {
   ];
 }
 
-/** A definition that cannot be read cannot be loaded either, and must not stop its neighbours. */
-function readOrNothing(site: Site, path: string): string {
+/** A file that cannot be checked needs trust itself, or making it huge would be a way past the check. */
+function inspect(site: Site, path: string, itemsIn: (text: string) => GatedItem[]): GatedItem[] {
   try {
-    return site.texts.read(path) ?? "";
-  } catch {
-    return "";
+    return itemsIn(site.texts.read(path) ?? "");
+  } catch (error) {
+    return [gatedItem("file that cannot be checked", path, messageOf(error))];
   }
 }

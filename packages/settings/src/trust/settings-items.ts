@@ -32,35 +32,50 @@ const HARMLESS_WHEN = new Map<string, (value: unknown) => boolean>([
 ]);
 
 /** Objects whose keys are judged one by one. */
-const GROUPS = new Set(["permissions", "sandbox", "sandbox.filesystem", "sandbox.network", "enabledPlugins", "limits"]);
+const GROUPS = new Set([
+  "env",
+  "hooks",
+  "permissions",
+  "sandbox",
+  "sandbox.filesystem",
+  "sandbox.network",
+  "enabledPlugins",
+  "limits",
+]);
 
-/** Splits a project's settings into what applies at once and what waits for trust. */
-export function splitSettings({ path, values }: Pick<Layer, "path" | "values">): {
-  safe: Settings;
-  items: GatedItem[];
-} {
+/** Lists what needs trust in a project's settings, and gives the settings without what `covers` does not accept. */
+export function splitSettings(
+  { path, values }: Pick<Layer, "path" | "values">,
+  covers: (item: GatedItem) => boolean = () => false,
+): { usable: Settings; items: GatedItem[] } {
   const known = loadSchema().settingsSchema.shape;
   const items: GatedItem[] = [];
-  const split = (group: JsonObject, prefix: string): JsonObject => {
-    const safe: JsonObject = {};
-    for (const [name, value] of Object.entries(group)) {
-      const key = prefix + name;
-      if (value === undefined || (prefix === "" && !Object.hasOwn(known, name))) continue;
-      if (HARMLESS.has(key) || HARMLESS_WHEN.get(key)?.(value)) safe[name] = value;
-      else if (GROUPS.has(key) && isJsonObject(value)) safe[name] = split(value, `${key}.`);
-      else items.push(...keyItems(key, value, path));
-    }
-    return safe;
+  const admit = (...found: GatedItem[]): boolean => {
+    items.push(...found);
+    return found.every(covers);
   };
-  return { safe: split(values, "") as Settings, items };
+
+  const filter = (key: string, value: unknown): unknown => {
+    if (value === undefined || HARMLESS.has(key) || HARMLESS_WHEN.get(key)?.(value)) return value;
+    if (key.startsWith("env.")) return admit(gatedItem("env", path, `${key.slice(4)}=${value}`)) ? value : undefined;
+    if (key.startsWith("hooks.")) {
+      return nonEmpty(listOf(value).filter((group) => admit(...hookItems({ [key.slice(6)]: group }, path))));
+    }
+    if (GROUPS.has(key) && isJsonObject(value)) return nonEmpty(filterObject(Object.entries(value), `${key}.`));
+    if (Array.isArray(value)) return nonEmpty(value.filter((entry) => admit(gatedItem(key, path, entry))));
+    return admit(gatedItem(key, path, value)) ? value : undefined;
+  };
+  const filterObject = (entries: [string, unknown][], prefix: string): JsonObject =>
+    Object.fromEntries(
+      entries.map(([name, value]) => [name, filter(prefix + name, value)]).filter(([, kept]) => kept !== undefined),
+    );
+
+  const read = Object.entries(values).filter(([name]) => Object.hasOwn(known, name));
+  return { usable: filterObject(read, "") as Settings, items };
 }
 
-function keyItems(key: string, value: unknown, file: string): GatedItem[] {
-  if (key === "hooks") return hookItems(value, file);
-  if (key === "env" && isJsonObject(value)) {
-    return Object.entries(value).map(([name, text]) => gatedItem("env", file, `${name}=${text}`));
-  }
-  return listOf(value).map((entry) => gatedItem(key, file, entry));
+function nonEmpty<T extends object>(value: T): T | undefined {
+  return Object.keys(value).length > 0 ? value : undefined;
 }
 
 export function hookItems(hooks: unknown, file: string): GatedItem[] {

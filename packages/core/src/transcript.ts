@@ -1,5 +1,5 @@
 import type { AssistantMessage, ContentBlock, ToolResultBlock } from "./messages.ts";
-import type { RequestFault, ToolDefinition } from "./model.ts";
+import type { ModelInfo, RequestFault, ToolDefinition } from "./model.ts";
 import type { FileDiff } from "./tool.ts";
 
 /** Something that rein tells the model, sent inside `<system-reminder>` tags. */
@@ -53,12 +53,21 @@ export interface ReplyDraft {
 export interface AttachmentDraft {
   type: "attachment";
   attachment: Attachment;
+  /** On the countdown that ends a request: that request's uncalibrated size in tokens. */
+  estimate?: number;
+}
+
+/** The model that later requests are shaped for. */
+export interface ModelDraft extends Pick<ModelInfo, "id" | "bindsThinking" | "acceptsSystemMessages"> {
+  type: "model";
 }
 
 /** From here on these results, by call id, are sent as the given text. */
 export interface ClearingDraft {
   type: "clearing";
   replacements: Record<string, string>;
+  /** Runs of whole rounds, by the ids of their replies' entries, that are each sent as one text instead. */
+  folds?: { replies: string[]; text: string }[];
 }
 
 /** From here on `content` stands for everything before it. */
@@ -68,6 +77,14 @@ export interface CompactionDraft {
   preTokens: number;
   summary: string;
   content: ContentBlock[];
+  /** The person's messages that `content` repeats, for the next compaction to carry on. */
+  prompts?: string[];
+}
+
+/** Takes a compaction back: what it stood for is live again, followed by all that came after it. */
+export interface UndoDraft {
+  type: "undo";
+  compactionUuid: string;
 }
 
 /** The API refused this part of the history, so from here on it is left out. */
@@ -91,6 +108,8 @@ export type EntryDraft =
   | AttachmentDraft
   | ClearingDraft
   | CompactionDraft
+  | UndoDraft
+  | ModelDraft
   | RepairDraft
   | StateDraft;
 
@@ -118,14 +137,16 @@ export interface Transcript {
   readonly path: string | undefined;
   /** For files that belong to the conversation. Created by whoever first writes there. */
   readonly directory: string;
-  /** The entries from the latest compaction on. The array only grows; a compaction or a rewind replaces it. */
+  /** The directories of the conversations that this one was forked from. Its placeholders point into them. */
+  readonly inheritedDirectories: readonly string[];
+  /** The entries from the latest compaction on. The array only grows; a compaction, undo or rewind replaces it. */
   readonly live: readonly Entry[];
   readonly prefix: PrefixDraft | undefined;
   /** The latest value recorded under `key`, across compactions. */
   state(key: string): unknown;
   /** The text of the latest live attachment under `key`. */
   announced(key: string): string | undefined;
-  /** The entry is on disk when this returns. */
+  /** The entry is on disk when this returns. State alone does not start a file: it waits for the first other entry. */
   append<Draft extends EntryDraft>(draft: Draft, uuid?: string): Entry<Draft>;
   /** The whole current branch, compacted parts included. Reads the disk. */
   history(): Entry[];

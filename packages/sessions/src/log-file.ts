@@ -1,0 +1,101 @@
+import { closeSync, fstatSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { lazy, messageOf, UserError } from "@rein/core";
+import { ensurePrivateDirectory } from "@rein/settings";
+
+const NEWLINE = 10;
+const CHUNK_BYTES = 256 * 1024;
+const EXCLUSIVE_WITHOUT_WAITING = 2 | 4;
+
+const flock = lazy(() => {
+  const { dlopen } = require("bun:ffi") as typeof import("bun:ffi");
+  return dlopen("libc.so.6", { flock: { args: ["i32", "i32"], returns: "i32" } }).symbols.flock;
+});
+
+/** A file of lines that only grows, and is read from its end. */
+export class LogFile {
+  private endsMidLine: boolean;
+
+  private constructor(
+    readonly path: string,
+    private readonly descriptor: number,
+  ) {
+    const { size } = fstatSync(descriptor);
+    this.endsMidLine = size > 0 && this.bytes(size - 1, size)[0] !== NEWLINE;
+  }
+
+  static forReading(path: string): LogFile {
+    return attempt("read", path, () => new LogFile(path, openSync(path, "r")));
+  }
+
+  /** Keeps other writers out until it is closed. The kernel frees the lock of a killed process. */
+  static forAppending(path: string): LogFile {
+    const descriptor = attempt("write", path, () => {
+      ensurePrivateDirectory(dirname(path));
+      return openSync(path, "a+", 0o600);
+    });
+    if (flock()(descriptor, EXCLUSIVE_WITHOUT_WAITING) === 0) return new LogFile(path, descriptor);
+    closeSync(descriptor);
+    throw new UserError(`Another process has ${path} open. Close it there, or add --fork-session to work on a copy.`);
+  }
+
+  /** Has no name once it is open, so nothing of it outlasts the process. */
+  static anonymous(path: string): LogFile {
+    return attempt("write", path, () => {
+      const descriptor = openSync(path, "ax+", 0o600);
+      rmSync(path);
+      return new LogFile(path, descriptor);
+    });
+  }
+
+  append(lines: string): void {
+    const text = this.endsMidLine ? `\n${lines}` : lines;
+    // Stays set if the disk fills halfway through.
+    this.endsMidLine = true;
+    attempt("write", this.path, () => writeFileSync(this.descriptor, text));
+    this.endsMidLine = false;
+  }
+
+  *linesBackwards(): Generator<string> {
+    const decoder = new TextDecoder();
+    let rest: Buffer[] = [];
+    for (let end = fstatSync(this.descriptor).size; end > 0; end -= CHUNK_BYTES) {
+      let chunk = this.bytes(Math.max(0, end - CHUNK_BYTES), end);
+      for (let cut = chunk.lastIndexOf(NEWLINE); cut !== -1; cut = chunk.lastIndexOf(NEWLINE)) {
+        yield decoder.decode(Buffer.concat([chunk.subarray(cut + 1), ...rest]));
+        rest = [];
+        chunk = chunk.subarray(0, cut);
+      }
+      rest.unshift(chunk);
+    }
+    yield decoder.decode(Buffer.concat(rest));
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+  }
+
+  private bytes(start: number, end: number): Buffer {
+    const buffer = Buffer.allocUnsafe(end - start);
+    return buffer.subarray(0, readSync(this.descriptor, buffer, 0, buffer.length, start));
+  }
+}
+
+/** Lends `path` to `read` without locking it. */
+export function withLog<T>(path: string, read: (log: LogFile) => T): T {
+  const log = LogFile.forReading(path);
+  try {
+    return read(log);
+  } finally {
+    log.close();
+  }
+}
+
+function attempt<T>(verb: "read" | "write", path: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    const advice = verb === "write" ? "Check the free disk space and its permissions." : "Check its permissions.";
+    throw new UserError(`Cannot ${verb} the transcript ${path}: ${messageOf(error)}. ${advice}`);
+  }
+}

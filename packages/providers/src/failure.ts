@@ -19,7 +19,6 @@ export interface Failure {
 
 export interface Circumstances {
   site: Site;
-  url: string;
   model?: string;
   /** Whether this server has ever answered. If it has not, a refused connection means a wrong address. */
   reached: boolean;
@@ -69,7 +68,7 @@ export function diagnose(thrown: unknown, circumstances: Circumstances): Failure
   const kind = kindOf(status, `${tags} ${text}`);
   const said = hideKeys(oneLine(printable(text), 600), circumstances.site).replace(/\.$/, "");
   const advice = adviceFor(kind, status, text, circumstances);
-  const message = `${hostOf(circumstances.url)} answered ${status}: ${said}. ${advice}`;
+  const message = `${serverOf(circumstances.site)} answered ${status}: ${said}. ${advice}`;
   const told = error.status === undefined ? undefined : error.headers?.get("x-should-retry");
   const passing = kind === "rate_limit" || kind === "overloaded" || kind === "server_error";
   return {
@@ -79,7 +78,7 @@ export function diagnose(thrown: unknown, circumstances: Circumstances): Failure
   };
 }
 
-function diagnoseConnection(error: Error, { site, url, reached }: Circumstances): Failure {
+function diagnoseConnection(error: Error, { site, reached }: Circumstances): Failure {
   let root = error;
   while (root.cause instanceof Error) root = root.cause;
   const reason = hideKeys(oneLine(printable(messageOf(root)), 200), site).replace(/\.$/, "");
@@ -88,10 +87,8 @@ function diagnoseConnection(error: Error, { site, url, reached }: Circumstances)
     error: new ModelError(text, { kind: "server_error" }),
     transient,
   });
-  const host = hostOf(url);
-  const address = site.context.profile
-    ? `the address in profile "${site.context.profile}"`
-    : (site.definition.variables.baseUrl ?? `"providers.${site.definition.name}.baseUrl" in your settings`);
+  const host = serverOf(site);
+  const address = addressSource(site);
   if (BAD_CERTIFICATE.test(clues)) {
     return fail(`No secure connection to ${host} (${reason}). Check ${address}, or set NODE_EXTRA_CA_CERTS.`, false);
   }
@@ -142,7 +139,7 @@ function adviceFor(kind: ModelErrorKind, status: number, text: string, { site, m
   if (/not support tool|support tool use/.test(text)) return "Choose a model that can call tools.";
   switch (kind) {
     case "authentication_failed":
-      return `Check the credentials from ${credentialSourceOf(site)}, or run \`rein auth login\`.`;
+      return `Check the credentials from ${credentialSourceOf(site) ?? site.definition.label}, or run \`rein auth login\`.`;
     case "billing_error":
       return "Check the account's credit and spending limits.";
     case "model_not_found":
@@ -172,6 +169,14 @@ function hideKeys(text: string, { definition, context }: Site): string {
     .reduce((shown, key) => shown.replaceAll(key, "[key]"), text);
 }
 
-function hostOf(url: string): string {
-  return new URL(url).host;
+/** Its host where the user gave one, and never the password that an address may hold. */
+function serverOf({ definition, context }: Site): string {
+  const address = context.env[definition.variables.baseUrl ?? ""] || definition.urlInSettings || "";
+  return URL.parse(address.includes("://") ? address : `http://${address}`)?.host || definition.label;
+}
+
+function addressSource({ definition, context }: Site): string {
+  const variable = definition.variables.baseUrl ?? "";
+  if (context.profile) return `the address in profile "${context.profile}"`;
+  return definition.urlInSettings && !context.env[variable] ? `"providers.${definition.name}.baseUrl"` : variable;
 }

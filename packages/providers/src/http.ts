@@ -1,4 +1,5 @@
-import { ModelError } from "@rein/core";
+import { ModelError, messageOf, oneLine, printable } from "@rein/core";
+import type { Config } from "@rein/settings";
 import { version } from "../../../package.json";
 import type { ProviderContext, Variables } from "./provider.ts";
 
@@ -6,9 +7,11 @@ export type HeaderValues = Record<string, string | null>;
 
 const PLATFORM_HEADERS = "arch lang os package-version retry-count runtime runtime-version timeout".split(" ");
 
+export const USER_AGENT = `rein/${version}`;
+
 /** A null removes a header that the SDK would add. */
 const IDENTITY: HeaderValues = {
-  "user-agent": `rein/${version}`,
+  "user-agent": USER_AGENT,
   ...Object.fromEntries(PLATFORM_HEADERS.map((name) => [`x-stainless-${name}`, null])),
 };
 
@@ -57,6 +60,18 @@ export function exportToProcess(env: Variables | undefined, names: RegExp): void
   for (const [name, value] of Object.entries(env ?? {})) if (names.test(name)) process.env[name] = value;
 }
 
+export function exportProxies(config: Config): void {
+  exportToProcess(config.settings.env, /^(https?|no)_proxy$/i);
+}
+
+/** Waits for a cloud's credential chain, whose failure no retry will mend. */
+export function cloudCredentials<T>(lookup: Promise<T>, cloud: string, advice: string): Promise<T> {
+  return lookup.catch((error) => {
+    const reason = oneLine(printable(messageOf(error)), 200).replace(/\.$/, "");
+    throw setupError(`No ${cloud} credentials work (${reason}). ${advice}`);
+  });
+}
+
 export function setupError(message: string): ModelError {
   return new ModelError(message, { kind: "authentication_failed" });
 }
@@ -91,9 +106,9 @@ export function readHostPart(env: Variables, name: string): string | undefined {
 }
 
 /** A wrong address or a captive portal answers 200 with a page, and no retry will change that. */
-export function requireStream(response: Response, url: string): void {
+export function requireStream(response: Response): void {
   const type = /^(text\/html|application\/json)/.exec(response.headers.get("content-type") ?? "")?.[0];
   if (!type) return;
-  const message = `${new URL(url).host} sent ${type} in place of a stream of events. Check the server's address.`;
+  const message = `The server sent ${type} in place of a stream of events. Check its address.`;
   throw new ModelError(message, { kind: "invalid_request" });
 }

@@ -1,9 +1,9 @@
 import { type ModelInfo, type Models, UserError } from "@rein/core";
 import type { Config } from "@rein/settings";
-import { exportToProcess } from "./http.ts";
+import { exportProxies } from "./http.ts";
 import { isAllowed, type Route, route } from "./names.ts";
 import { profilesPath } from "./profiles.ts";
-import type { ModelsOptions } from "./provider.ts";
+import type { ModelFacts, ModelsOptions } from "./provider.ts";
 import { streamWithRetries, type Target } from "./retries.ts";
 import { findSites, type Sites } from "./sites.ts";
 
@@ -21,7 +21,7 @@ export function createModels(config: Config, options: ModelsOptions): Models {
   function current(): Setup {
     const profiles = config.texts.read(profilesPath(config));
     if (setup?.env === config.env && setup.profiles === profiles) return setup;
-    exportToProcess(config.settings.env, /^(https?|no)_proxy$/i);
+    exportProxies(config);
     setup = { env: config.env, profiles, sites: findSites(config, options), targets: new Map() };
     return setup;
   }
@@ -53,7 +53,14 @@ export function createModels(config: Config, options: ModelsOptions): Models {
 }
 
 async function describe({ site, name, id }: Route): Promise<Target> {
-  const facts = await site.definition.describe(name, site.context);
+  let facts: ModelFacts;
+  try {
+    facts = await site.definition.describe(name, site.context);
+  } catch (thrown) {
+    if (thrown instanceof UserError) throw thrown;
+    const { diagnose } = await import("./failure.ts");
+    throw new UserError(diagnose(thrown, { site, model: name, reached: false }).error.message);
+  }
   const { wireName: _wireName, acceptsImages: _acceptsImages, longPrompt: _longPrompt, ...info } = facts;
   return { site, facts, model: { id, provider: site.definition.name, ...info } };
 }

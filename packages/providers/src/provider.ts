@@ -42,7 +42,6 @@ export interface Attempt {
 export type BilledUsage = Usage & { cost?: number };
 
 export interface Connection {
-  url: string;
   /** One attempt at one request, in the Messages API's terms whatever the wire format. */
   send(request: ModelRequest, model: ModelFacts, signal: AbortSignal): Promise<Attempt>;
   /** Present where credentials expire: makes the next attempt fetch new ones. */
@@ -62,6 +61,8 @@ export interface ProviderDefinition {
   switch?: string;
   /** The variable that each field of a profile stands for. */
   variables: Partial<Record<ProfileField, string>>;
+  /** The address that settings give it, which its variable outranks. */
+  urlInSettings?: string;
   /** More variables that a profile displaces. */
   displaces?: string[];
   /** The fields that a profile needs; one of each list is enough. */

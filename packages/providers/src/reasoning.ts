@@ -1,8 +1,25 @@
-import type { Block } from "@rein/core";
+import type { JsonObject } from "@rein/core";
 
-/** Starts the signature of thinking that came from a chat-completions server. The rest is JSON. */
-export const CHAT_SIGNATURE = "chat:";
+/** What a chat-completions server needs to be given back, kept in the signature of a thinking block. */
+export interface ChatReasoning {
+  model: string;
+  field?: "reasoning" | "reasoning_content";
+  /** OpenRouter's `reasoning_details`. */
+  details?: JsonObject[];
+  /** By call id, the `extra_content` in which Gemini signs its reasoning. */
+  callExtras?: JsonObject;
+}
 
-export function isChatThinking(block: Block): boolean {
-  return block.type === "thinking" && block.signature.startsWith(CHAT_SIGNATURE);
+const PREFIX = "chat-1:";
+
+export function writeSignature(reasoning: ChatReasoning): string {
+  return PREFIX + JSON.stringify(reasoning);
+}
+
+export function isChatSignature(signature: string): boolean {
+  return signature.startsWith(PREFIX);
+}
+
+export function readSignature(signature: string): ChatReasoning | undefined {
+  return isChatSignature(signature) ? JSON.parse(signature.slice(PREFIX.length)) : undefined;
 }

@@ -12,7 +12,7 @@ import {
 import type { Limits } from "@rein/settings";
 import { costOf } from "./cost.ts";
 import type { Failure } from "./failure.ts";
-import type { Connection, ModelFacts } from "./provider.ts";
+import type { ModelFacts } from "./provider.ts";
 import { ReplyBuilder } from "./reply.ts";
 import type { Site } from "./sites.ts";
 
@@ -66,7 +66,7 @@ export async function* streamWithRetries(
     signal.throwIfAborted();
     if (thrown instanceof UserError) throw thrown;
 
-    let { error, transient, retryAfterMs } = await diagnoseAttempt(thrown, target, connection);
+    let { error, transient, retryAfterMs } = await diagnoseAttempt(thrown, target);
     failures++;
     let delayMs = retryAfterMs ?? backoff(failures, limits);
     const exhausted = failures > limits.maxRetries || delayMs > limits.maxRetryAfterMs;
@@ -90,10 +90,10 @@ export async function* streamWithRetries(
   }
 }
 
-async function diagnoseAttempt(thrown: unknown, { site, facts }: Target, { url }: Connection): Promise<Failure> {
+async function diagnoseAttempt(thrown: unknown, { site, facts }: Target): Promise<Failure> {
   const { diagnose } = await import("./failure.ts");
   const cause = thrown ?? new Error("the stream ended early");
-  const failure = diagnose(cause, { site, url, model: facts.wireName, reached: site.reached === true });
+  const failure = diagnose(cause, { site, model: facts.wireName, reached: site.reached === true });
   if (failure.error.status) site.reached = true;
   return failure;
 }

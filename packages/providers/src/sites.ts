@@ -44,7 +44,7 @@ export function findSites(config: Config, options: ModelsOptions): Sites {
     if (chosen?.provider === definition.name) return withProfile(base, definition, chosen);
     const { apiKey = "", baseUrl = "" } = definition.variables;
     if (definition === inEnvironment || config.env[apiKey]) return base;
-    const address = config.env[baseUrl];
+    const address = config.env[baseUrl] || definition.urlInSettings;
     // A saved key goes only to the address that it was saved with.
     const profile = profilesInOrder(saved()).find(
       (each) => each.provider === definition.name && (!address || address === each.baseUrl),

@@ -2,7 +2,7 @@ import { type Block, EFFORTS, type JsonObject, type Message, type ModelRequest, 
 import type { Config } from "@rein/settings";
 import { type ClaudeModel, identifyClaude } from "../catalogue.ts";
 import type { ModelFacts } from "../provider.ts";
-import { isChatThinking } from "../reasoning.ts";
+import { isChatSignature } from "../reasoning.ts";
 import { configuredEffort, configuredThinking, fitEffort } from "../wishes.ts";
 
 const MIN_THINKING_BUDGET = 1024;
@@ -61,5 +61,5 @@ function fitHistory(messages: Message[], facts: ModelFacts): Message[] {
 }
 
 function isUnsigned(block: Block): boolean {
-  return (block.type === "thinking" && block.signature === "") || isChatThinking(block);
+  return block.type === "thinking" && (!block.signature || isChatSignature(block.signature));
 }

@@ -38,7 +38,6 @@ export function messagesConnection(client: BaseAnthropic, context: ProviderConte
   const { config, options, env } = context;
   const configuredBetas = [...(options.betas ?? []), env.ANTHROPIC_BETAS, customHeaders(context)["anthropic-beta"]];
   return {
-    url: client.baseURL,
     renewCredentials: dialect.renewCredentials,
     async send(request, facts, signal) {
       const usualWindow = identifyClaude(request.model.id)?.model.contextWindow;
@@ -52,7 +51,7 @@ export function messagesConnection(client: BaseAnthropic, context: ProviderConte
           signal,
         })
         .withResponse();
-      requireStream(response, client.baseURL);
+      requireStream(response);
       return { events, requestId: response.headers.get("request-id") ?? undefined };
     },
   };

@@ -2,6 +2,7 @@ import { identifyClaude, UNKNOWN_MODEL } from "../catalogue.ts";
 import type { ModelFacts, ProviderContext } from "../provider.ts";
 
 export const LONG_WINDOW = 1_000_000;
+export const REGIONAL_SURCHARGE = 1.1;
 
 export interface Platform {
   /** The platform's id for one of the Anthropic API's. */

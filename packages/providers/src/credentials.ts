@@ -13,6 +13,7 @@ export interface CredentialStatus {
 export function credentialStatus(config: Config, options: { model?: string; profile?: string } = {}): CredentialStatus {
   const { site } = route(findSites(config, options), options.model);
   const source = credentialSourceOf(site);
-  const configured = source !== undefined || site.definition.requires.length === 0 || site.definition.switch !== undefined;
+  const configured =
+    source !== undefined || site.definition.requires.length === 0 || site.definition.switch !== undefined;
   return { provider: site.definition.name, configured, source: source ?? "none" };
 }

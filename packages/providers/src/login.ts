@@ -48,7 +48,11 @@ export async function saveProfile(config: Config, name: string, given: Profile):
     throw new UserError(`"${name}" cannot name a profile. Use letters, digits, dots and hyphens.`);
   }
   const profile = checkProfile(config, given);
-  await updateProfiles(config, (saved) => ({ ...saved, active: name, profiles: { ...saved.profiles, [name]: profile } }));
+  await updateProfiles(config, (saved) => ({
+    ...saved,
+    active: name,
+    profiles: { ...saved.profiles, [name]: profile },
+  }));
 }
 
 export async function activateProfile(config: Config, name: string): Promise<void> {
@@ -78,7 +82,8 @@ function checkProfile(config: Config, { provider, ...given }: Profile): Profile 
   const profile: Profile = { provider };
   for (const [field, text] of Object.entries(given) as [LoginField["field"], string | undefined][]) {
     if (!text?.trim()) continue;
-    if (field !== "model" && !variables[field]) throw new UserError(`${provider} takes no ${LABELS[field]}. Leave it out.`);
+    if (field !== "model" && !variables[field])
+      throw new UserError(`${provider} takes no ${LABELS[field]}. Leave it out.`);
     profile[field] = headerValue(text, `The ${LABELS[field]}`);
   }
   if (profile.baseUrl && provider !== "ollama") checkUrl(profile.baseUrl, "The base URL");
@@ -89,7 +94,9 @@ function checkProfile(config: Config, { provider, ...given }: Profile): Profile 
   }
   const missing = requires.find((options) => !options.some((field) => profile[field]));
   if (!missing) return profile;
-  throw new UserError(`A profile for ${provider} needs its ${missing.map((field) => LABELS[field]).join(" or ")}. Give one.`);
+  throw new UserError(
+    `A profile for ${provider} needs its ${missing.map((field) => LABELS[field]).join(" or ")}. Give one.`,
+  );
 }
 
 function existing({ active, profiles }: Profiles, name: string | undefined): string {
@@ -97,7 +104,9 @@ function existing({ active, profiles }: Profiles, name: string | undefined): str
   if (wanted && Object.hasOwn(profiles, wanted)) return wanted;
   const names = Object.keys(profiles);
   const cause = wanted ? `No profile is named "${wanted}".` : "No profile is active.";
-  throw new UserError(`${cause} ${names.length > 0 ? `Name one of: ${names.join(", ")}.` : "`rein auth login` adds one."}`);
+  throw new UserError(
+    `${cause} ${names.length > 0 ? `Name one of: ${names.join(", ")}.` : "`rein auth login` adds one."}`,
+  );
 }
 
 async function updateProfiles(config: Config, change: (saved: Profiles) => Profiles): Promise<void> {

@@ -6,7 +6,11 @@ import { type ChatServer, endpointOf, isLocal } from "./server.ts";
 /** Below this, the instructions and tools leave little room for work. */
 const CRAMPED_WINDOW = 16_384;
 
-export async function describeChatModel(server: ChatServer, name: string, context: ProviderContext): Promise<ModelFacts> {
+export async function describeChatModel(
+  server: ChatServer,
+  name: string,
+  context: ProviderContext,
+): Promise<ModelFacts> {
   const { limits } = context.config;
   const stated = { ...server.settings, ...server.settings?.models?.[name] };
   const statedWindow = limits.modelContextWindow || stated.contextWindow;

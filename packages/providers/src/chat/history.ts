@@ -56,8 +56,12 @@ function toPart(block: ContentBlock, media: Media): Part {
   if (block.type === "text") return { type: "text", text: block.text };
   const url = `data:${block.source.media_type};base64,${block.source.data}`;
   if (block.type === "image" && media.images) return { type: "image_url", image_url: { url } };
-  if (block.type === "document" && media.documents) return { type: "file", file: { filename: "file.pdf", file_data: url } };
-  return { type: "text", text: `[${block.type === "image" ? "An image" : "A PDF"} was left out: this model cannot read it.]` };
+  if (block.type === "document" && media.documents)
+    return { type: "file", file: { filename: "file.pdf", file_data: url } };
+  return {
+    type: "text",
+    text: `[${block.type === "image" ? "An image" : "A PDF"} was left out: this model cannot read it.]`,
+  };
 }
 
 /** Reasoning goes back only to the model that wrote it, in the form that it came in. */

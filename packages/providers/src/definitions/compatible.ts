@@ -46,7 +46,7 @@ export function compatible(base: ChatServer, settings: ChatServer["settings"]): 
     credentialSource({ env }) {
       if (env[keyVariable]) return keyVariable;
       if (env[urlVariable]) return `${urlVariable} (no key)`;
- return settings?.baseUrl && "settings (no key)";
+      return settings?.baseUrl && "settings (no key)";
     },
     describe: async (model, context) => (await import("../chat/describe.ts")).describeChatModel(server, model, context),
     list: async (context) => (await import("../chat/discovery.ts")).listModels(server, context),

@@ -13,7 +13,11 @@ export const vertex: ProviderDefinition = {
   label: "Google Vertex AI",
   servesClaude: true,
   switch: "CLAUDE_CODE_USE_VERTEX",
-  variables: { baseUrl: "ANTHROPIC_VERTEX_BASE_URL", region: "CLOUD_ML_REGION", project: "ANTHROPIC_VERTEX_PROJECT_ID" },
+  variables: {
+    baseUrl: "ANTHROPIC_VERTEX_BASE_URL",
+    region: "CLOUD_ML_REGION",
+    project: "ANTHROPIC_VERTEX_PROJECT_ID",
+  },
   displaces: ["CLAUDE_CODE_SKIP_VERTEX_AUTH"],
   requires: [["project"]],
 
@@ -35,7 +39,8 @@ export const vertex: ProviderDefinition = {
   async connect(context) {
     const { env, config } = context;
     const projectId = env.ANTHROPIC_VERTEX_PROJECT_ID || env.GOOGLE_CLOUD_PROJECT || env.GCLOUD_PROJECT;
-    if (!projectId) throw setupError("Vertex AI needs a project. Set ANTHROPIC_VERTEX_PROJECT_ID, or run `rein auth login`.");
+    if (!projectId)
+      throw setupError("Vertex AI needs a project. Set ANTHROPIC_VERTEX_PROJECT_ID, or run `rein auth login`.");
     exportToProcess(config.settings.env, /^(GOOGLE_|GCLOUD_|GCE_|CLOUDSDK_|METADATA_SERVER_)/);
     const { AnthropicVertex } = await import("@anthropic-ai/vertex-sdk");
     const { GoogleAuth, PassThroughClient } = await import("google-auth-library");

@@ -49,7 +49,11 @@ export class Agent {
       root: config.cwd,
       directories: runtime.permissions.startingDirectories(),
       mode: runtime.permissions.startingMode(),
-      model: await runtime.models.resolve(options.model ?? (opened.transcript.state("model") as string | undefined)),
+      model: await runtime.models.resolve(
+        options.model ??
+          runtime.subagents.definitionOf()?.model ??
+          (opened.transcript.state("model") as string | undefined),
+      ),
       effort: options.effort,
       thinking: options.thinking,
     });
@@ -149,7 +153,7 @@ export class Agent {
     if (resume === previous.transcript.sessionId) return;
     const { entrypoint, persist } = runtime.options;
     this.opened = openChosenTranscript(runtime.config, { entrypoint, persist, resume });
-    await this.end(resume ? "resume" : "clear");
+    await this.session.end(resume ? "resume" : "clear");
     const { root, directories, model, effort, thinking, mode } = previous;
     const { transcript } = this.opened;
     this.session = new Conversation(runtime, { transcript, root, directories, model, effort, thinking, mode });
@@ -173,7 +177,9 @@ export class Agent {
     this.withdraw();
     this.interrupt();
     await this.draining;
-    await this.end(reason).finally(() => Promise.all(this.runtime.features.map((feature) => feature.close?.())));
+    await this.session
+      .end(reason)
+      .finally(() => Promise.all(this.runtime.features.map((feature) => feature.close?.())));
   }
 
   private begin(source: SessionSource): Promise<void> {
@@ -183,14 +189,6 @@ export class Agent {
     session.onWake = () => this.wake();
     this.started = runtime.each((feature) => feature.sessionStarted?.(session, source));
     return this.started;
-  }
-
-  private async end(reason: SessionEndReason): Promise<void> {
-    const { runtime, session } = this;
-    session.onWake = undefined;
-    await runtime.tasks.stopOwnedBy(session);
-    await runtime.each((feature) => feature.sessionEnded?.(session, reason));
-    session.transcript.close();
   }
 
   private pending(): Promise<void> | undefined {

@@ -17,7 +17,7 @@ import type {
   Transcript,
   TurnEnd,
 } from "@rein/core";
-import type { Prompt } from "./feature.ts";
+import type { Prompt, SessionEndReason } from "./feature.ts";
 import type { Runtime } from "./runtime.ts";
 import { availableTools, describeTool } from "./toolbox.ts";
 
@@ -25,6 +25,8 @@ export type ConversationSpec = Pick<
   Session,
   "transcript" | "root" | "directories" | "model" | "effort" | "thinking" | "mode" | "subagent"
 >;
+
+const NARROW_TO_WIDE: PermissionMode[] = ["plan", "dontAsk", "default", "acceptEdits", "bypassPermissions"];
 
 export class Conversation implements Session {
   readonly transcript: Transcript;
@@ -64,12 +66,16 @@ export class Conversation implements Session {
     this.context = runtime.context.createEngine(this, () => this.reattach());
   }
 
+  /** A subagent's own mode is only a ceiling: it follows its parent's, as that changes. */
   get mode(): PermissionMode {
-    return this.currentMode;
+    const inherited = this.subagent?.parent.mode;
+    const narrower = inherited && NARROW_TO_WIDE.indexOf(inherited) < NARROW_TO_WIDE.indexOf(this.currentMode);
+    return narrower ? inherited : this.currentMode;
   }
 
   set mode(mode: PermissionMode) {
-    this.currentMode = mode;
+    if (this.subagent) this.subagent.parent.mode = mode;
+    else this.currentMode = mode;
     this.emit({ type: "changed" });
   }
 
@@ -117,6 +123,13 @@ export class Conversation implements Session {
 
   halt(end: TurnEnd): void {
     this.turn?.abort(end);
+  }
+
+  async end(reason: SessionEndReason): Promise<void> {
+    this.onWake = undefined;
+    await this.runtime.tasks.stopOwnedBy(this);
+    await this.runtime.each((feature) => feature.sessionEnded?.(this, reason));
+    this.transcript.close();
   }
 
   /** Records the system prompt and the tool list, if they differ from what the transcript holds. */

@@ -1,4 +1,4 @@
-import type { AgentEvent, Session } from "@rein/core";
+import type { AgentEvent, Denial, Session } from "@rein/core";
 import type { Config } from "@rein/settings";
 import type { Feature } from "./feature.ts";
 import { bookkeepingFeature } from "./features/bookkeeping.ts";
@@ -33,6 +33,8 @@ export class Runtime {
   readonly listeners = new Set<Listener>();
   readonly spending = new Spending();
   readonly tasks = new TaskList();
+  /** Calls denied in any conversation since the main one last ended a turn. */
+  readonly denials: Denial[] = [];
 
   readonly models: ModelsFeature;
   readonly secrets: SecretsFeature;

@@ -52,6 +52,7 @@ export class Turn implements LoopSteps {
     await work(turn).catch(fail);
     await session.runtime.each((feature) => feature.turnEnded?.(result, session)).catch(fail);
     session.turn = undefined;
+    if (!session.subagent) result.denials = session.runtime.denials.splice(0);
     result.durationMs = Math.round(performance.now() - started);
     result.apiDurationMs = Math.round(result.apiDurationMs);
     session.emit({ type: "turn_end", result });
@@ -117,7 +118,7 @@ export class Turn implements LoopSteps {
     result.toolCalls += uses.length;
     for (const [index, { id, input }] of uses.entries()) {
       const outcome = outcomes[index];
-      if (outcome?.denied) result.denials.push({ toolName: outcome.name, toolUseId: id, input });
+      if (outcome?.denied) this.runtime.denials.push({ toolName: outcome.name, toolUseId: id, input });
     }
     signal.throwIfAborted();
     await this.runtime.each((feature) => feature.afterTools?.(outcomes, session, signal));

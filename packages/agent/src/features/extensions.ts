@@ -1,8 +1,11 @@
-import type { Extensions } from "@rein/core";
+import type { Extensions, Session } from "@rein/core";
 import type { Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
 
-export interface ExtensionsFeature extends Feature, Extensions {}
+export interface ExtensionsFeature extends Feature, Extensions {
+  /** Queues a skill's whole body as a reminder, for a subagent that names it. */
+  preloadSkill(name: string, session: Session, signal: AbortSignal): Promise<void>;
+}
 
 export function extensionsFeature(_runtime: Runtime): ExtensionsFeature {
   return {
@@ -13,5 +16,6 @@ export function extensionsFeature(_runtime: Runtime): ExtensionsFeature {
     outputStyles: [],
     binDirectories: [],
     agents: () => [],
+    preloadSkill: async () => {},
   };
 }

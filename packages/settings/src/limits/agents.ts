@@ -15,6 +15,16 @@ export const agentsLimits = {
     env: "CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS",
     description: "Subagents that run at once.",
   },
+  agentRosterMaxChars: { default: 8000, description: "Budget for the list of agent types; names always stay." },
+  subagentReportMaxChars: {
+    default: 20_000,
+    description: "Characters of a background subagent's report in its notice.",
+  },
+  structuredOutputRetries: {
+    default: 5,
+    env: "MAX_STRUCTURED_OUTPUT_RETRIES",
+    description: "Further tries at an answer that fits `--json-schema`.",
+  },
   maxSubagentDepth: {
     default: 3,
     env: "CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH",

@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
+import { type Session, UserError } from "@rein/core";
+import { runGit, writeAtomic } from "@rein/settings";
+import type { Runtime } from "../runtime.ts";
+
+export interface Worktree {
+  path: string;
+  /** Removes it and its branch, unless it holds work. True if it is gone. */
+  removeIfUnchanged(): Promise<boolean>;
+}
+
+/** A checkout of HEAD on a new branch, under `.claude/worktrees`. An existing one of that name is used as it is. */
+export async function createWorktree(runtime: Runtime, session: Session, name: string): Promise<Worktree> {
+  const { config, hooks } = runtime;
+  if (!/^\w[\w.-]*$/.test(name)) throw new UserError(`"${name}" cannot name a worktree. Use letters, digits, - and _.`);
+  if (hooks.listensTo("WorktreeCreate")) return createByHook(runtime, session, name);
+  if (!config.isGitRepository)
+    throw new UserError(`A worktree needs a git repository, and ${config.cwd} is not in one.`);
+
+  const git = async (args: string[], cwd: string = session.root): Promise<string> => {
+    const { exitCode, stdout, stderr } = await runGit(config, args, { cwd });
+    if (exitCode !== 0) throw new UserError(`git ${args[0]} failed for the worktree ${name}: ${stderr.trim()}`);
+    return stdout.trim();
+  };
+  const folder = join(config.mainRoot, ".claude", "worktrees");
+  const path = join(folder, name);
+  const branch = `worktree-${name}`;
+  const base = await git(["rev-parse", "--verify", "HEAD"]);
+  if (!existsSync(join(path, ".git"))) {
+    writeAtomic(join(folder, ".gitignore"), "*\n", { mode: 0o644 });
+    await oneAtATime(() => git(["worktree", "add", "--quiet", "-b", branch, path, base]));
+  }
+  return {
+    path,
+    async removeIfUnchanged() {
+      if (
+        (await git(["status", "--porcelain"], path)) ||
+        (await git(["rev-parse", "HEAD", branch], path)) !== `${base}\n${base}`
+      ) {
+        return false;
+      }
+      await oneAtATime(async () => {
+        await git(["worktree", "remove", path]);
+        await git(["branch", "-D", branch]);
+      });
+      return true;
+    },
+  };
+}
+
+async function createByHook({ hooks }: Runtime, session: Session, name: string): Promise<Worktree> {
+  const { block, specific } = await hooks.fire("WorktreeCreate", { name }, { session });
+  const path = specific.findLast((output) => output.worktreePath)?.worktreePath;
+  if (block !== undefined || typeof path !== "string" || !isAbsolute(path) || !existsSync(path)) {
+    throw new UserError(
+      `The WorktreeCreate hook gave no directory. ${block ?? "It must print an absolute path last."}`,
+    );
+  }
+  return {
+    path,
+    async removeIfUnchanged() {
+      await hooks.fire("WorktreeRemove", { worktree_path: path }, { session });
+      return !existsSync(path);
+    },
+  };
+}
+
+let lastChange: Promise<unknown> = Promise.resolve();
+
+/** git reads its list of worktrees without a lock, and fails on one that is half made. */
+function oneAtATime<T>(change: () => Promise<T>): Promise<T> {
+  const next = lastChange.then(change);
+  lastChange = next.catch(() => {});
+  return next;
+}

@@ -9,7 +9,12 @@ export function editTool(services: FileServices): Tool {
   return defineTool({
     name: "Edit",
     description,
-    input: z.object({ file_path: z.string(), old_string: z.string(), new_string: z.string(), replace_all: z.boolean().optional() }),
+    input: z.object({
+      file_path: z.string(),
+      old_string: z.string(),
+      new_string: z.string(),
+      replace_all: z.boolean().optional(),
+    }),
     normalize: (input, session) => ({ ...input, file_path: absolutePath(input.file_path, session, services.config) }),
     access: ({ file_path }) => ({ kind: "edit", path: file_path }),
     title: ({ file_path }, session) => shortPath(file_path, session),

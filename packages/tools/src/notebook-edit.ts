@@ -17,7 +17,10 @@ export function notebookEditTool(services: FileServices): Tool {
       cell_type: z.enum(["code", "markdown"]).optional(),
       edit_mode: z.enum(["replace", "insert", "delete"]).optional(),
     }),
-    normalize: (input, session) => ({ ...input, notebook_path: absolutePath(input.notebook_path, session, services.config) }),
+    normalize: (input, session) => ({
+      ...input,
+      notebook_path: absolutePath(input.notebook_path, session, services.config),
+    }),
     access: ({ notebook_path }) => ({ kind: "edit", path: notebook_path }),
     title: ({ notebook_path }, session) => shortPath(notebook_path, session),
     async preview(input, session) {

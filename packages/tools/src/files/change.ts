@@ -49,10 +49,22 @@ export function loadOriginal(path: string, session: Session, services: FileServi
   return { bytes, text: bom ? decoded.slice(1) : decoded, bom, encoding, sighting, stale };
 }
 
-export function describeChange(path: string, original: Original | undefined, text: string, services: FileServices): Change {
+export function describeChange(
+  path: string,
+  original: Original | undefined,
+  text: string,
+  services: FileServices,
+): Change {
   const bytes = Buffer.from(original?.bom && !text.startsWith(BOM) ? BOM + text : text, original?.encoding);
   const knewAll = !original || (original.sighting?.seen === "all" && !original.stale);
-  return { path, original, text, bytes, hunks: hunksBetween(original?.text ?? "", text, services.config.limits), seen: knewAll ? "all" : 0 };
+  return {
+    path,
+    original,
+    text,
+    bytes,
+    hunks: hunksBetween(original?.text ?? "", text, services.config.limits),
+    seen: knewAll ? "all" : 0,
+  };
 }
 
 /** Text for a file whose every line ends in CRLF gets those endings too, since Read does not show them. */
@@ -75,9 +87,15 @@ export function planWrite(path: string, content: string, session: Session, servi
   return { ...describeChange(path, original, text, services), seen: "all" };
 }
 
-export function planEdit(path: string, edit: Replacement, session: Session, services: FileServices): Change & { count: number } {
+export function planEdit(
+  path: string,
+  edit: Replacement,
+  session: Session,
+  services: FileServices,
+): Change & { count: number } {
   const { secrets } = services;
-  if (edit.oldString === edit.newString) throw new ToolError("old_string and new_string are the same: nothing would change.");
+  if (edit.oldString === edit.newString)
+    throw new ToolError("old_string and new_string are the same: nothing would change.");
   const original = loadOriginal(path, session, services);
   if (edit.oldString === "") {
     if (original?.text) throw new ToolError(`old_string is empty, but ${path} is not. Quote the text to replace.`);
@@ -92,7 +110,9 @@ export function planEdit(path: string, edit: Replacement, session: Session, serv
   const occurrences = (text: string): number => offsetsOf(text, edit.oldString).length;
   const wholeSecret = secrets.mask(edit.oldString) !== edit.oldString;
   if (masked !== original.text && !wholeSecret && occurrences(original.text) > occurrences(masked)) {
-    throw new ToolError("old_string also matches inside a masked secret. Add nearby text, so that the secret stays whole.");
+    throw new ToolError(
+      "old_string also matches inside a masked secret. Add nearby text, so that the secret stays whole.",
+    );
   }
   const { text, count } = replaceText(original.text, { ...edit, oldString, newString });
   return { ...describeChange(path, original, text, services), count };
@@ -100,7 +120,9 @@ export function planEdit(path: string, edit: Replacement, session: Session, serv
 
 function requireFittingText(path: string, original: Original, text: string): void {
   if (original.encoding === "utf8" || /^\p{ASCII}*$/u.test(text)) return;
-  throw new ToolError(`${path} is not UTF-8, so only ASCII can be matched or written. Edit around the other characters, or use iconv in Bash.`);
+  throw new ToolError(
+    `${path} is not UTF-8, so only ASCII can be matched or written. Edit around the other characters, or use iconv in Bash.`,
+  );
 }
 
 export async function saveChange(change: Change, session: Session, services: FileServices): Promise<void> {

@@ -26,7 +26,8 @@ export function planCellEdit(edit: CellEdit, session: Session, services: FileSer
   if (!original) throw missingFile(path, session);
   if (!original.sighting) throw new ToolError(`Read ${path} before you edit it.`);
   if (original.stale) throw new ToolError(`${path} has changed since you read it. Read it again first.`);
-  if (original.encoding !== "utf8") throw new ToolError(`${path} is not UTF-8, as a notebook must be. Convert it with iconv.`);
+  if (original.encoding !== "utf8")
+    throw new ToolError(`${path} is not UTF-8, as a notebook must be. Convert it with iconv.`);
 
   const checked = parseNotebook(original.text, path);
   const notebook = parseFaithfully(original.text);
@@ -64,7 +65,8 @@ export function planCellEdit(edit: CellEdit, session: Session, services: FileSer
 
 /** Old outputs would no longer belong to the code. */
 function withSource(cell: Cell, type: string, source: string[]): Cell {
-  if (type === "code") return { ...cell, cell_type: type, execution_count: null, outputs: [], source, attachments: undefined };
+  if (type === "code")
+    return { ...cell, cell_type: type, execution_count: null, outputs: [], source, attachments: undefined };
   return { ...cell, cell_type: type, execution_count: undefined, outputs: undefined, source };
 }
 

@@ -10,9 +10,16 @@ export function hunksBetween(before: string, after: string, limits: Limits): Hun
 
   const [removed, added] = [marked("-", old), marked("+", updated)];
   const lines = removed.concat(added);
-  return lines.length === 0 ? [] : [{ oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines }];
+  return lines.length === 0
+    ? []
+    : [{ oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines }];
 }
 
 function marked(mark: string, text: string): string[] {
-  return text ? text.replace(/\n$/, "").split("\n").map((line) => mark + line) : [];
+  return text
+    ? text
+        .replace(/\n$/, "")
+        .split("\n")
+        .map((line) => mark + line)
+    : [];
 }

@@ -8,7 +8,11 @@ const outputSchema = z.looseObject({
   text: multiline.optional(),
   traceback: z.array(z.string()).optional(),
   data: z
-    .looseObject({ "text/plain": multiline.optional(), "image/png": multiline.optional(), "image/jpeg": multiline.optional() })
+    .looseObject({
+      "text/plain": multiline.optional(),
+      "image/png": multiline.optional(),
+      "image/jpeg": multiline.optional(),
+    })
     .optional(),
 });
 const cellSchema = z.looseObject({
@@ -41,7 +45,9 @@ export function parseNotebook(text: string, path: string): Notebook {
     return notebookSchema.parse(JSON.parse(text));
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    throw new ToolError(`${path} is not a valid notebook: ${truncate(cause, 300)}\nLook at it with Grep or Bash, and mend it with Edit.`);
+    throw new ToolError(
+      `${path} is not a valid notebook: ${truncate(cause, 300)}\nLook at it with Grep or Bash, and mend it with Edit.`,
+    );
   }
 }
 

@@ -65,7 +65,8 @@ export async function readFile(request: ReadRequest, services: FileServices): Pr
   const same = known?.content === view.content ? known : undefined;
   const range = [request.offset || 1, request.limit, request.pages, request.large].join();
   const earlier = same?.reads?.find(([read]) => read === range)?.[1];
-  if (toolUseId && earlier && session.context.isWhole(earlier)) return { type: "file_unchanged", file: { filePath: path } };
+  if (toolUseId && earlier && session.context.isWhole(earlier))
+    return { type: "file_unchanged", file: { filePath: path } };
 
   const others = same?.reads?.filter(([read]) => read !== range).slice(1 - RANGES_REMEMBERED) ?? [];
   recordSighting(session, real, {
@@ -102,14 +103,23 @@ async function viewFile(file: OpenFile, request: ReadRequest, services: FileServ
   refuseBinary(head, path);
   if (path.endsWith(".ipynb") && stats.size > 0) return viewNotebook(file, request, services);
 
-  if (stats.size > limits.readMaxBytes && request.offset === undefined && request.limit === undefined && !request.large) {
+  if (
+    stats.size > limits.readMaxBytes &&
+    request.offset === undefined &&
+    request.limit === undefined &&
+    !request.large
+  ) {
     throw new ToolError(
       `${path} has ${stats.size} bytes, over the ${limits.readMaxBytes} that are read whole. Give offset and limit, or search it with Grep.`,
     );
   }
   const lineCount = request.limit ?? (request.large ? Infinity : limits.readDefaultLines);
   const { maxTokens, signal } = request;
-  const { output, content, cut, reachesEnd } = await readText(file, { startLine: first, lineCount, maxTokens, signal }, services);
+  const { output, content, cut, reachesEnd } = await readText(
+    file,
+    { startLine: first, lineCount, maxTokens, signal },
+    services,
+  );
   const through = reachesEnd ? "all" : first + output.file.numLines - 1;
   return { output, content, shows: cut ? undefined : { from: first, through } };
 }
@@ -132,13 +142,17 @@ async function viewNotebook({ path, stats }: OpenFile, request: ReadRequest, ser
 
 export function loadWhole(path: string, stats: Stats, { config }: FileServices): Buffer {
   if (stats.size <= config.limits.loadMaxBytes) return readFileSync(path);
-  throw new ToolError(`${path} has ${stats.size} bytes, over the limit of ${config.limits.loadMaxBytes}. Work on it in Bash.`);
+  throw new ToolError(
+    `${path} has ${stats.size} bytes, over the limit of ${config.limits.loadMaxBytes}. Work on it in Bash.`,
+  );
 }
 
 /** `head` is the start of a file, a character for each byte. */
 export function refuseBinary(head: string, path: string): void {
-  if (/^(\xff\xfe|\xfe\xff)/.test(head)) throw new ToolError(`${path} is UTF-16. Go through iconv -f UTF-16 -t UTF-8 in Bash.`);
-  if (head.includes("\0")) throw new ToolError(`${path} holds NUL bytes: it is binary, or UTF-16. Inspect it in Bash with file or xxd.`);
+  if (/^(\xff\xfe|\xfe\xff)/.test(head))
+    throw new ToolError(`${path} is UTF-16. Go through iconv -f UTF-16 -t UTF-8 in Bash.`);
+  if (head.includes("\0"))
+    throw new ToolError(`${path} holds NUL bytes: it is binary, or UTF-16. Inspect it in Bash with file or xxd.`);
 }
 
 export function renderRead(output: ReadOutput): Content {
@@ -165,7 +179,10 @@ export function renderRead(output: ReadOutput): Content {
       const blocks = cells.flatMap(cellBlocks);
       if (cells.length === 0) return `[No cells here: the notebook has ${totalCells}.]`;
       if (next > totalCells) return blocks;
-      return [...blocks, textBlock(`[PARTIAL view: cells ${firstCell}-${next - 1} of ${totalCells}. Continue with offset ${next}.]`)];
+      return [
+        ...blocks,
+        textBlock(`[PARTIAL view: cells ${firstCell}-${next - 1} of ${totalCells}. Continue with offset ${next}.]`),
+      ];
     }
   }
 }

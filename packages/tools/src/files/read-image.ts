@@ -20,7 +20,12 @@ export async function fitImage(bytes: Uint8Array, name: string, limits: Limits):
       base64: data.toBase64(),
       type: `image/${type}`,
       originalSize: bytes.length,
-      dimensions: { originalWidth: width, originalHeight: height, displayWidth: display.width, displayHeight: display.height },
+      dimensions: {
+        originalWidth: width,
+        originalHeight: height,
+        displayWidth: display.width,
+        displayHeight: display.height,
+      },
     });
     const within = (source: Uint8Array, side: number): Bun.Image =>
       new Bun.Image(source).resize(side, side, { fit: "inside", withoutEnlargement: true });
@@ -29,7 +34,8 @@ export async function fitImage(bytes: Uint8Array, name: string, limits: Limits):
     const lossless = within(bytes, limits.imageMaxSide).png({ compressionLevel: 3 });
     const png = await lossless.bytes();
     const longest = Math.max(width, height);
-    if (longest <= limits.imageMaxSide && bytes.length <= limits.imageMaxBytes) return fitted(bytes, format, { width, height });
+    if (longest <= limits.imageMaxSide && bytes.length <= limits.imageMaxBytes)
+      return fitted(bytes, format, { width, height });
     if (png.length <= limits.imageMaxBytes) return fitted(png, "png", lossless);
     for (let side = Math.min(longest, limits.imageMaxSide); ; side = Math.ceil(side * SHRINK_STEP)) {
       const lossy = within(png, side).jpeg({ quality: JPEG_QUALITY });
@@ -37,6 +43,8 @@ export async function fitImage(bytes: Uint8Array, name: string, limits: Limits):
       if (jpeg.length <= limits.imageMaxBytes) return fitted(jpeg, "jpeg", lossy);
     }
   } catch (error) {
-    throw new ToolError(`The image ${name} cannot be decoded (${messageOf(error)}). Convert it to a smaller PNG or JPEG.`);
+    throw new ToolError(
+      `The image ${name} cannot be decoded (${messageOf(error)}). Convert it to a smaller PNG or JPEG.`,
+    );
   }
 }

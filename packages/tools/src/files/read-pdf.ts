@@ -4,17 +4,32 @@ import type { Limits } from "@rein/settings";
 
 export interface PdfRead {
   type: "pdf";
-  file: { filePath: string; base64: string; originalSize: number; firstPage: number; lastPage: number; totalPages: number };
+  file: {
+    filePath: string;
+    base64: string;
+    originalSize: number;
+    firstPage: number;
+    lastPage: number;
+    totalPages: number;
+  };
 }
 
-export async function readPdf(bytes: Uint8Array, filePath: string, pages: string | undefined, limits: Limits): Promise<PdfRead> {
+export async function readPdf(
+  bytes: Uint8Array,
+  filePath: string,
+  pages: string | undefined,
+  limits: Limits,
+): Promise<PdfRead> {
   const { source, totalPages } = await open(bytes, filePath);
   if (!pages && totalPages > limits.pdfWholePages) {
-    throw new ToolError(`${filePath} has ${totalPages} pages. Give pages, such as "1-5", at most ${limits.pdfMaxPages} at a time.`);
+    throw new ToolError(
+      `${filePath} has ${totalPages} pages. Give pages, such as "1-5", at most ${limits.pdfMaxPages} at a time.`,
+    );
   }
   const [firstPage, lastPage] = pageRange(pages ?? "1-", totalPages);
   const count = lastPage - firstPage + 1;
-  if (count > limits.pdfMaxPages) throw new ToolError(`That is ${count} pages. Ask for at most ${limits.pdfMaxPages} at a time.`);
+  if (count > limits.pdfMaxPages)
+    throw new ToolError(`That is ${count} pages. Ask for at most ${limits.pdfMaxPages} at a time.`);
 
   let data = bytes;
   if (count < totalPages) {
@@ -24,14 +39,23 @@ export async function readPdf(bytes: Uint8Array, filePath: string, pages: string
     data = await extract.save();
   }
   if (data.length > limits.pdfMaxBytes) {
-    throw new ToolError(`These pages take ${data.length} bytes, over the limit of ${limits.pdfMaxBytes}. Ask for fewer, or use pdftotext.`);
+    throw new ToolError(
+      `These pages take ${data.length} bytes, over the limit of ${limits.pdfMaxBytes}. Ask for fewer, or use pdftotext.`,
+    );
   }
-  return { type: "pdf", file: { filePath, base64: data.toBase64(), originalSize: bytes.length, firstPage, lastPage, totalPages } };
+  return {
+    type: "pdf",
+    file: { filePath, base64: data.toBase64(), originalSize: bytes.length, firstPage, lastPage, totalPages },
+  };
 }
 
 async function open(bytes: Uint8Array, path: string): Promise<{ source: PDFDocument; totalPages: number }> {
   try {
-    const source = await PDFDocument.load(bytes, { updateMetadata: false, ignoreEncryption: true, parseSpeed: Infinity });
+    const source = await PDFDocument.load(bytes, {
+      updateMetadata: false,
+      ignoreEncryption: true,
+      parseSpeed: Infinity,
+    });
     if (source.isEncrypted) throw new Error("it is encrypted");
     return { source, totalPages: source.getPageCount() };
   } catch (error) {

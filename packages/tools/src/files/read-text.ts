@@ -56,14 +56,21 @@ export async function readText(
     signal,
     take(raw, number) {
       const line = raw.slice(number === 1 && raw.startsWith("\ufeff") ? 1 : 0, raw.endsWith("\r") ? -1 : undefined);
-      if (number >= startLine) budget -= Buffer.byteLength(line.slice(0, limits.readMaxLineChars)) + `${number}\t\n`.length;
+      if (number >= startLine)
+        budget -= Buffer.byteLength(line.slice(0, limits.readMaxLineChars)) + `${number}\t\n`.length;
       if (budget < 0 && number > startLine) return false;
       found.push(line);
       return true;
     },
   });
 
-  const whole = found.length > startLine - from ? secrets.mask(found.join("\n")).split("\n").slice(startLine - from) : [];
+  const whole =
+    found.length > startLine - from
+      ? secrets
+          .mask(found.join("\n"))
+          .split("\n")
+          .slice(startLine - from)
+      : [];
   const lines = whole.map((line) => truncate(line, limits.readMaxLineChars));
   const cut = lines.some((line, index) => line !== whole[index]);
   const content = lines.join("\n");
@@ -73,14 +80,19 @@ export async function readText(
 
   const notes: string[] = [];
   if (scan.lines === 0) notes.push("The file is empty.");
-  else if (lines.length === 0) notes.push(`Offset ${startLine} is past the end: the file has ${plural(scan.lines, "line")}.`);
+  else if (lines.length === 0)
+    notes.push(`Offset ${startLine} is past the end: the file has ${plural(scan.lines, "line")}.`);
   else if (!reachesEnd) {
     const total = scan.whole ? `${scan.lines}` : `a file of ${file.stats.size} bytes`;
     const cause = capped ? `, held to ${maxTokens} tokens` : "";
-    notes.push(`PARTIAL view: lines ${startLine}-${lastLine} of ${total}${cause}. Continue with offset ${lastLine + 1}.`);
+    notes.push(
+      `PARTIAL view: lines ${startLine}-${lastLine} of ${total}${cause}. Continue with offset ${lastLine + 1}.`,
+    );
   }
   if (cut) {
-    notes.push(`Lines ending in … are cut at ${limits.readMaxLineChars} characters. Reach the rest with Grep -o, or cut -c in Bash.`);
+    notes.push(
+      `Lines ending in … are cut at ${limits.readMaxLineChars} characters. Reach the rest with Grep -o, or cut -c in Bash.`,
+    );
   }
   if (content.includes("\ufffd")) notes.push("\ufffd may stand for bytes that are not UTF-8. Edit around them.");
 

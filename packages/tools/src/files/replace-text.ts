@@ -85,7 +85,10 @@ function explainMiss(text: string, oldString: string): string {
   const near = wanted ? squeezed.indexOf(wanted) : -1;
   if (near >= 0) {
     const line = lineAt(squeezed, near);
-    const tabs = text.split("\n", line + offsetsOf(wanted, "\n").length).slice(line - 1).some((one) => one.includes("\t"));
+    const tabs = text
+      .split("\n", line + offsetsOf(wanted, "\n").length)
+      .slice(line - 1)
+      .some((one) => one.includes("\t"));
     return `old_string differs from the text at line ${line} only in whitespace${tabs ? ": the file has tabs there" : ""}. Copy it exactly.`;
   }
   if (/^\d+\t/.test(oldString)) return "old_string was not found. Leave out the line numbers that Read adds.";

@@ -1,0 +1,112 @@
+import { existsSync } from "node:fs";
+import { oneLine, type ToolContext, ToolError } from "@rein/core";
+import type { Limits } from "@rein/settings";
+import type { BashInput, BashOutput } from "./bash.ts";
+import { Execution, headline } from "./execution.ts";
+import type { ShellHost } from "./host.ts";
+import type { ShellPool } from "./shell-pool.ts";
+import { followDirectory, leaveMissingDirectory } from "./working-directory.ts";
+
+const PROGRESS_INTERVAL_MS = 100;
+/** How much of the latest output goes into a progress event or a finished task's report. */
+const GLIMPSE_CHARS = 2000;
+
+export interface BashCall extends ToolContext {
+  host: ShellHost;
+  pool: ShellPool;
+  input: BashInput;
+}
+
+export async function runBash(call: BashCall): Promise<BashOutput> {
+  const { host, pool, input, session, signal } = call;
+  const { command } = input;
+  if (command.includes("\0")) throw new ToolError("A command cannot hold a NUL character. Use printf '\\0'.");
+  if (host.secrets.holdsMask(command)) {
+    throw new ToolError(
+      "The command holds a masked secret, which is not the real value. Have it read the value from its file or variable.",
+    );
+  }
+  const moved = leaveMissingDirectory(session);
+  if (!existsSync(session.cwd)) throw new ToolError(`${session.cwd} no longer exists. Ask the user to restore it.`);
+
+  const confine = await host.confinerFor(command, input.dangerouslyDisableSandbox === true, session);
+  const confinement = await confine?.(pool.argv, session.cwd);
+  if (signal.aborted) confinement?.release();
+  signal.throwIfAborted();
+  const timeoutMs = timeoutOf(input, host.config.limits);
+  const execution = new Execution({ host, pool, session, command, timeoutMs, confinement });
+  return input.run_in_background ? leaveRunning(execution, call, moved) : waitFor(execution, call, moved);
+}
+
+function timeoutOf({ timeout, run_in_background }: BashInput, limits: Limits): number {
+  const [usual, longest] = run_in_background
+    ? [limits.backgroundDefaultTimeoutMs, limits.backgroundMaxTimeoutMs]
+    : [limits.bashDefaultTimeoutMs, limits.bashMaxTimeoutMs];
+  return timeout ? Math.min(timeout, Math.max(usual, longest)) : usual;
+}
+
+function lines(...parts: (string | undefined)[]): string {
+  return parts.filter(Boolean).join("\n");
+}
+
+async function waitFor(execution: Execution, call: BashCall, moved: string | undefined): Promise<BashOutput> {
+  const { host, input, session, signal, progress } = call;
+  const { output } = execution;
+  const { limits, env } = host.config;
+  let shown = 0;
+  const ticker = setInterval(() => {
+    if (output.bytes > shown) progress(output.latest(GLIMPSE_CHARS, shown));
+    shown = output.bytes;
+  }, PROGRESS_INTERVAL_MS);
+  const interrupt = (): void => execution.kill("Interrupted");
+  signal.addEventListener("abort", interrupt);
+  const ending = await execution.ended.finally(() => {
+    clearInterval(ticker);
+    signal.removeEventListener("abort", interrupt);
+  });
+
+  const { status, killed, cwd, refusals } = ending;
+  const reset = cwd && followDirectory(session, cwd, env);
+  const notes = lines(...refusals, moved, reset, leaveMissingDirectory(session));
+  const meaning = status === 1 ? (await import("./exit-status.ts")).meaningOfStatusOne(input.command) : undefined;
+  const failed = killed !== undefined || (status !== 0 && !meaning);
+  const previewChars = Math.min(limits.bashPreviewChars, limits.bashOutputMaxChars);
+  const whole = output.whole(failed ? previewChars : limits.bashOutputMaxChars);
+  const stdout = (whole ?? output.preview(previewChars)).trimEnd();
+  output.file?.close();
+  if (failed) throw new ToolError(lines(headline(ending), stdout, notes));
+  return {
+    stdout,
+    stderr: notes,
+    interrupted: false,
+    ...(meaning && { returnCodeInterpretation: meaning }),
+    ...(output.file && { persistedOutputPath: execution.outputPath, persistedOutputSize: output.file.size }),
+  };
+}
+
+function leaveRunning(execution: Execution, call: BashCall, moved: string | undefined): BashOutput {
+  const { host, input, session, toolUseId } = call;
+  const { id, output, outputPath } = execution;
+  const file = output.save();
+  let stopped = false;
+  host.tasks.add({
+    id,
+    kind: "shell",
+    description: oneLine(input.description || input.command, 100),
+    outputFile: outputPath,
+    owner: session,
+    toolUseId,
+    stop() {
+      stopped = true;
+      execution.kill("Stopped");
+    },
+    done: execution.ended.then((ending) => {
+      file.close();
+      if (stopped) return { status: "stopped", report: "" };
+      const incomplete = file.problem && `The file ${file.problem}.`;
+      const report = lines(headline(ending), output.latest(GLIMPSE_CHARS).trimEnd(), incomplete, ...ending.refusals);
+      return { status: ending.status === 0 && !ending.killed ? "completed" : "failed", report };
+    }),
+  });
+  return { stdout: "", stderr: moved ?? "", interrupted: false, backgroundTaskId: id, persistedOutputPath: outputPath };
+}

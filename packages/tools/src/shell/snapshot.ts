@@ -1,0 +1,86 @@
+import { closeSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { shellQuote } from "@rein/core";
+import type { Config } from "@rein/settings";
+import { openMemoryFile } from "./descriptors.ts";
+import { killTree, MARKER_VARIABLE } from "./process-tree.ts";
+import type { Reaper } from "./reaper.ts";
+import searchFunctions from "./search-functions.sh" with { type: "text" };
+import bashScript from "./snapshot.bash" with { type: "text" };
+import zshScript from "./snapshot.zsh" with { type: "text" };
+import type { UserShell } from "./user-shell.ts";
+
+export interface Snapshot {
+  /** A file in memory, since startup files often hold keys. */
+  descriptor: number;
+  /** The PATH as the startup files left it. */
+  path?: string;
+  warning?: string;
+}
+
+export interface SnapshotOptions {
+  shell: UserShell;
+  config: Config;
+  searchDirectory: string;
+  reaper: Reaper;
+}
+
+/** Each of these lets zsh run a program that a bash parser would take for a plain word. */
+const ZSH_GUARD = "\\builtin setopt no_bare_glob_qual no_extended_glob no_equals no_glob_subst\n";
+
+/** Runs the user's startup files once, and keeps their functions, aliases, options and variables as a script. */
+export async function takeSnapshot(options: SnapshotOptions): Promise<Snapshot> {
+  const { shell, config, searchDirectory } = options;
+  const { home } = config.paths;
+  const startupFiles =
+    shell.kind === "bash"
+      ? [join(home, ".bashrc")]
+      : [".zshrc", ".zshenv"].map((name) => join(config.env.ZDOTDIR ?? home, name));
+  const startupFile = startupFiles.find((path) => existsSync(path));
+  const [path, script, end] = startupFile ? (await capture(options)).split("\0") : [];
+  const failed = startupFile && end === undefined;
+
+  const descriptor = openMemoryFile();
+  writeFileSync(descriptor, `__rein_search=${shellQuote(searchDirectory)}\n${searchFunctions}`);
+  if (script && !failed) writeFileSync(descriptor, script, "latin1");
+  if (shell.kind === "zsh") writeFileSync(descriptor, ZSH_GUARD);
+  if (!failed) return { descriptor, path: path && Buffer.from(path, "latin1").toString() };
+  const seconds = config.limits.shellSnapshotTimeoutMs / 1000;
+  const warning = `${startupFile} exited or took over ${seconds} s, so commands run without its functions and aliases. Guard the part that is meant for a terminal with [ -t 0 ].`;
+  return { descriptor, warning };
+}
+
+/** Latin-1 keeps the script's bytes as they are. */
+async function capture({ shell, config, reaper }: SnapshotOptions): Promise<string> {
+  const [script, result] = [openMemoryFile(), openMemoryFile()];
+  const marker = reaper.nextMarker();
+  const inherited = shellQuote(` ${Object.keys(config.env).join(" ")} `);
+  writeFileSync(script, `__rein_inherited=${inherited}\n${shell.kind === "zsh" ? zshScript : bashScript}`);
+  // By path, as startup files may reuse any descriptor that they inherit.
+  const [from, to] = [script, result].map((descriptor) => `/proc/${process.pid}/fd/${descriptor}`);
+  try {
+    // Interactive, or most startup files return at once. Not in the project, whose files they might act on.
+    const child = Bun.spawn([shell.program, "-i", "-c", `\\builtin source ${from} >|${to}`], {
+      stdio: ["ignore", "ignore", "ignore"],
+      env: { ...config.env, CLAUDECODE: "1", [MARKER_VARIABLE]: marker },
+      cwd: existsSync(config.paths.home) ? config.paths.home : "/",
+      detached: true,
+    });
+    reaper.watch(child.pid);
+    const timer = setTimeout(() => killTree(child.pid, marker, 0), config.limits.shellSnapshotTimeoutMs);
+    await child.exited;
+    clearTimeout(timer);
+    return readFileSync(result, "latin1");
+  } finally {
+    closeSync(script);
+    closeSync(result);
+  }
+}
+
+/** Adds the startup files' new directories, without undoing an order the user has set up since, as a venv does. */
+export function mergePaths(inherited: string, fromStartup: string = inherited): string {
+  const [known, seen] = [inherited.split(":"), fromStartup.split(":")];
+  const lastKnown = seen.findLastIndex((directory) => known.includes(directory));
+  const ahead = seen.filter((directory, index) => index < lastKnown && !known.includes(directory));
+  return [...new Set([...ahead, ...known, ...seen])].filter(Boolean).join(":");
+}

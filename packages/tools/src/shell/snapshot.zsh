@@ -1,0 +1,23 @@
+# Runs after the user's startup files. Writes their PATH, a NUL, a script that restores the rest, and a NUL.
+zmodload zsh/parameter
+__rein_options=(${(f)"$(setopt)"})
+() {
+  emulate -L zsh
+  local __rein_name
+  __rein_options=(${__rein_options:#(interactive|login|monitor|zle|shinstdin|err*|xtrace|verbose|*rcs|autocd|correct*)})
+  builtin printf '%s\0' "$PATH"
+  for __rein_name in ${(k)parameters}; do
+    [[ $__rein_inherited == *" $__rein_name "* || ${parameters[$__rein_name]} == (*special*|undefined) ]] && continue
+    [[ $__rein_name == (__rein_*|_comp*|ZSH_*|*PWD|TTY|signals) ]] || builtin typeset -p -- $__rein_name
+  done
+  builtin print -r -- "fpath=(${(j: :)${(@q)fpath}})"
+  # Functions keep the user's options. The command itself loses the syntax that permission rules cannot see into.
+  builtin print -r -- "emulate zsh ${(j: :)${(@)__rein_options/#/-o }} -c ${(qq)"$(builtin typeset -f)"}"
+  (( $#__rein_options )) && builtin print -r -- "setopt $__rein_options"
+  for __rein_name in rm cp mv; do
+    # Nobody is there to answer `rm -i`.
+    [[ ${aliases[$__rein_name]-} == *\ (-[iI]|-[a-z][iI]|--interactive)* ]] && builtin unalias $__rein_name
+  done
+  builtin alias -rL
+  builtin printf '\0'
+}

@@ -1,24 +1,94 @@
-import type { PermissionMode, Permissions } from "@rein/core";
+import { join, resolve } from "node:path";
+import { type PermissionMode, type Permissions, type Session, UserError } from "@rein/core";
+import type { FileAccess, OpenPath } from "@rein/permissions/file-rules";
+import { isDirectory } from "@rein/permissions/locate";
+import type { PathPattern } from "@rein/permissions/path-pattern";
+import { Policy } from "@rein/permissions/policy";
+import { pathKind } from "@rein/permissions/rule";
+import { lineage } from "@rein/permissions/updates";
+import { expandHome, memoryDirectory, projectSlug } from "@rein/settings";
 import type { Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
 
 export interface PermissionsFeature extends Feature, Permissions {
+  readonly policy: Policy;
   startingMode(): PermissionMode;
   startingDirectories(): string[];
   /** Takes a mode as it is typed, and throws UserError for one that cannot be selected. */
   selectMode(name: string): PermissionMode;
+  /** The modes that Shift+Tab goes through, in order. */
+  modeCycle(): PermissionMode[];
+  /** Lets tools use a folder or file without a question, as a skill's folder needs. Denies still win. */
+  allowDirectory(path: string, access: FileAccess): void;
+  /** The path rules, for the sandbox's mounts. A pattern covers `base/glob` and all beneath it. */
+  pathRules(session: Session): Record<"denyRead" | "denyEdit" | "allowEdit", PathPattern[]>;
 }
 
-export function permissionsFeature(_runtime: Runtime): PermissionsFeature {
+export function permissionsFeature(runtime: Runtime): PermissionsFeature {
+  const { config, options } = runtime;
+  const registered = new Map<string, OpenPath>();
+  let main: Session | undefined;
+
+  const warn = (text: string): void => {
+    if (main) main.emit({ type: "notice", level: "warning", text });
+    else config.warnings.push(text);
+  };
+  const absolute = (path: string): string => resolve(config.cwd, expandHome(path, config.paths.home));
+
+  function openPaths(session: Session): OpenPath[] {
+    const memory = memoryDirectory(config);
+    const claudeMemory = join(config.paths.claudeDir, "projects", projectSlug(config.mainRoot), "memory");
+    const readable = [...lineage(session).map(({ transcript }) => transcript.directory), claudeMemory];
+    return [
+      ...registered.values(),
+      ...readable.map((path): OpenPath => ({ path, access: "read" })),
+      ...(memory ? [{ path: memory, access: "edit" } as const] : []),
+    ];
+  }
+
+  const policy = new Policy(config, {
+    ...options,
+    openPaths,
+    warn,
+    sandbox: () => runtime.sandbox,
+    ripgrep: async () => (await import("@rein/search/programs")).searchProgramPath("rg"),
+  });
+
   return {
-    startingMode: () => "default",
-    startingDirectories: () => [],
-    selectMode: () => "default",
-    judge: () => ({ behavior: "deny", reason: "No rules are loaded." }),
-    hides: () => false,
-    unreadable: () => undefined,
-    matches: () => true,
-    apply: async () => {},
-    grant: () => () => {},
+    policy,
+    judge: (call, session, hookSays) => policy.judge(call, session, hookSays),
+    hides: (toolName) => policy.hides(toolName),
+    unreadable: (session) => policy.unreadable(session),
+    matches: (rule, call, session) => policy.matches(rule, call, session),
+    apply: (updates, session) => policy.apply(updates, session),
+    grant: (rules, session) => policy.grant(rules, session),
+    startingMode: () => policy.modes.starting,
+    selectMode: (name) => policy.modes.select(name),
+    modeCycle: () => policy.modes.cycle(),
+    allowDirectory: (path, access) => void registered.set(`${access} ${path}`, { path: resolve(path), access }),
+
+    startingDirectories() {
+      const missing = options.addDirectories?.find((path) => !isDirectory(absolute(path)));
+      if (missing !== undefined) throw new UserError(`--add-dir: ${missing} is not a directory. Check the path.`);
+      const configured = config.settings.permissions?.additionalDirectories ?? [];
+      return [...new Set([...(options.addDirectories ?? []), ...configured].map(absolute))];
+    },
+
+    pathRules(session) {
+      const files = policy.files(session);
+      const patterns = (behavior: "allow" | "deny", kind: FileAccess): PathPattern[] =>
+        (behavior === "allow" ? files.allowances() : files.restrictions())
+          .filter(({ rule }) => rule.behavior === behavior && pathKind(rule) === kind)
+          .flatMap((pinned) => pinned.patterns);
+      return {
+        denyRead: patterns("deny", "read"),
+        denyEdit: patterns("deny", "edit"),
+        allowEdit: patterns("allow", "edit"),
+      };
+    },
+
+    sessionStarted(session) {
+      if (!session.subagent) main = session;
+    },
   };
 }

@@ -6,6 +6,9 @@ export interface ContextUsage {
   window: number;
   warnAt: number;
   compactAt: number;
+  /** Where requests stop. */
+  blockAt: number;
+  autoCompact: boolean;
 }
 
 /** Turns one conversation's transcript into requests that are well formed, cached, and fit the window. */

@@ -62,7 +62,7 @@ export interface ModelDraft extends Pick<ModelInfo, "id" | "bindsThinking" | "ac
   type: "model";
 }
 
-/** From here on these results, by call id, are sent as the given text. */
+/** From here on these results, by the ids of their entries, are sent as the given text. */
 export interface ClearingDraft {
   type: "clearing";
   replacements: Record<string, string>;

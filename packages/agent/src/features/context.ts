@@ -1,5 +1,7 @@
-import { type ContextEngine, type Session, UserError } from "@rein/core";
-import type { Feature } from "../feature.ts";
+import { createContextEngine } from "@rein/compaction/engine";
+import { type ContextEngine, type HookOutcome, plural, type Session, UserError } from "@rein/core";
+import { removeExpiredSessions } from "@rein/sessions/store";
+import type { Command, Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
 
 export interface ContextFeature extends Feature {
@@ -7,6 +9,65 @@ export interface ContextFeature extends Feature {
   createEngine(session: Session, reattach: () => Promise<void>): ContextEngine;
 }
 
-export function contextFeature(_runtime: Runtime): ContextFeature {
-  throw new UserError("No context engine is built in.");
+const actions = (): Promise<typeof import("@rein/compaction/commands")> => import("@rein/compaction/commands");
+
+const COMMANDS: Command[] = [
+  {
+    name: "compact",
+    description: "Replace the conversation so far with a summary",
+    argumentHint: "[instructions]",
+    run: async (args, { session, signal }) => ({ text: await (await actions()).compactNow(session, args, signal) }),
+  },
+  {
+    name: "compaction",
+    description: "Show the last compaction, or undo it",
+    argumentHint: "[show|undo]",
+    run: async (args, { session }) => ({ text: (await actions()).reviewCompaction(session, args) }),
+  },
+  {
+    name: "context",
+    description: "Show what fills the context window",
+    run: async (_, { session }) => ({ text: (await actions()).describeContext(session) }),
+  },
+];
+
+export function contextFeature(runtime: Runtime): ContextFeature {
+  const { config, options, hooks } = runtime;
+
+  function createEngine(session: Session, reattach: () => Promise<void>): ContextEngine {
+    return createContextEngine({
+      session,
+      config,
+      taskBudget: session.subagent ? undefined : options.taskBudget,
+      async beforeCompaction(trigger, instructions, signal) {
+        const fields = { trigger, custom_instructions: instructions ?? null };
+        const { block, context } = await hooks.fire("PreCompact", fields, { session, signal });
+        if (block !== undefined) throw new UserError(`A PreCompact hook cancelled the compaction: ${block}`);
+        return context;
+      },
+      async afterCompaction({ trigger, summary }, signal) {
+        if (!session.subagent) {
+          const fields = { source: "compact", model: session.model.id };
+          remindOf(await hooks.fire("SessionStart", fields, { session, signal }), session);
+        }
+        await reattach();
+        await hooks.fire("PostCompact", { trigger, compact_summary: summary }, { session, signal });
+      },
+    });
+  }
+
+  return {
+    createEngine,
+    commands: () => COMMANDS,
+    sessionStarted(session, source) {
+      if (source !== "startup" || session.subagent) return;
+      const removed = removeExpiredSessions(config, session.transcript.path);
+      const text = `Deleted ${plural(removed, "conversation")} older than cleanupPeriodDays.`;
+      if (removed > 0) session.emit({ type: "notice", level: "info", text });
+    },
+  };
+}
+
+function remindOf({ context }: HookOutcome, session: Session): void {
+  for (const text of context) session.remind({ kind: "hook", role: "user", text });
 }

@@ -1,0 +1,44 @@
+import { plural, type Session, UserError } from "@rein/core";
+import { archiveDirectory } from "./archive.ts";
+import { count, table } from "./table.ts";
+
+export async function compactNow(session: Session, instructions: string, signal: AbortSignal): Promise<string> {
+  const before = session.context.usage().tokens;
+  await session.context.compact("manual", signal, instructions.trim() || undefined);
+  const after = session.context.usage().tokens;
+  return `Compacted from ${count(before)} to about ${count(after)} tokens. /compaction shows the summary, and /compaction undo takes it back.`;
+}
+
+export function reviewCompaction(session: Session, action: string): string {
+  const { transcript } = session;
+  if (!/^(show|undo|)$/.test(action.trim())) throw new UserError("Use /compaction show or /compaction undo.");
+  const [compaction] = transcript.live;
+  if (compaction?.type !== "compaction")
+    throw new UserError("This conversation has no compaction. /compact makes one.");
+  if (action.trim() === "undo") {
+    session.record({ type: "undo", compactionUuid: compaction.uuid });
+    const { tokens, blockAt } = session.context.usage();
+    return `The compaction is undone, and later messages are kept. The context holds about ${count(tokens)} tokens; auto-compaction waits until ${count(blockAt)}.`;
+  }
+  return [
+    `Compacted at ${compaction.timestamp} (${compaction.trigger}), from ${count(compaction.preTokens)} tokens.`,
+    `Carried over word for word: ${plural(compaction.prompts?.length ?? 0, "message")} of yours.`,
+    `The full text is in ${archiveDirectory(transcript.directory)}`,
+    "",
+    compaction.summary,
+  ].join("\n");
+}
+
+export function describeContext({ context, model }: Session): string {
+  const { tokens, window, warnAt, compactAt, blockAt, autoCompact } = context.usage();
+  const share = (part: number): string => `${((100 * part) / window).toFixed(1)}%`;
+  const parts = [...context.breakdown(), { source: "free", tokens: Math.max(0, window - tokens) }];
+  const rows = parts.map((part) => [part.source, count(part.tokens), share(part.tokens)]);
+  return [
+    `${model.id}: ${count(tokens)} of ${count(window)} tokens (${share(tokens)})`,
+    "",
+    table([["Source", "Tokens", "Share"], ...rows], [1, 2]),
+    "",
+    `Warning at ${count(warnAt)}; auto-compaction ${autoCompact ? `at ${count(compactAt)}` : "is off"}; hard stop at ${count(blockAt)}.`,
+  ].join("\n");
+}

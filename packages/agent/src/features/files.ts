@@ -1,13 +1,71 @@
+import { perSession, type Session, type ToolCall, textOf } from "@rein/core";
+import { isJsonObject, realPath } from "@rein/settings";
 import { editTool } from "@rein/tools/edit";
 import type { FileServices } from "@rein/tools/files/services";
+import { noteShellRead } from "@rein/tools/files/shell-read";
+import { FileWatch } from "@rein/tools/files/watch";
+import { globTool } from "@rein/tools/glob";
+import { grepTool } from "@rein/tools/grep";
 import { notebookEditTool } from "@rein/tools/notebook-edit";
 import { readTool } from "@rein/tools/read";
+import type { SearchServices } from "@rein/tools/search/ripgrep";
 import { writeTool } from "@rein/tools/write";
-import type { Feature } from "../feature.ts";
+import type { Feature, Prompt } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
 
-export function filesFeature({ config, secrets }: Runtime): Feature {
-  const services: FileServices = { config, secrets, beforeWrite: async () => {} };
-  const tools = [readTool, writeTool, editTool, notebookEditTool].map((create) => create(services));
-  return { tools: () => tools };
+const MAY_HOLD_MENTION = /@|\.(png|jpe?g|gif|webp)\b/i;
+
+export function filesFeature({ config, options, secrets, permissions, checkpoints }: Runtime): Feature {
+  const services: FileServices & SearchServices = {
+    config,
+    secrets,
+    beforeWrite: checkpoints.beforeWrite,
+    unreadable: (session) => permissions.unreadable(session),
+    ripgrepPath: async () => (await import("@rein/search/programs")).searchProgramPath("rg"),
+  };
+  const read = readTool(services);
+  const tools = [read, ...[writeTool, editTool, notebookEditTool, globTool, grepTool].map((create) => create(services))];
+  const watchOf = perSession((session) => new FileWatch(session));
+
+  function reportChanges(session: Session, count: number): void {
+    const changed = watchOf(session).changed(count, config.limits);
+    if (changed.length === 0) return;
+    const advice = "Keep changes that are not yours, and read a file again before relying on it";
+    session.remind({ kind: "changed-files", role: "user", text: `Changed or deleted since you last saw them. ${advice}:\n${changed.join("\n")}` });
+  }
+
+  async function attachMentions(prompt: Prompt, session: Session, signal: AbortSignal): Promise<void> {
+    // Piped input and a command's text may be a stranger's, so only typing stands for the answer to a question.
+    const typed = options.entrypoint === "terminal" && prompt.typed === undefined;
+    const refusal = async (path: string): Promise<string | undefined> => {
+      const call: ToolCall = { id: "mention", tool: read, input: { file_path: path } };
+      const { behavior, reason } = await permissions.judge(call, session);
+      return behavior === "allow" || (behavior === "ask" && typed && realPath(path) === path) ? undefined : reason;
+    };
+    const mentions = await import("@rein/tools/files/mentions");
+    const unreadable = await permissions.unreadable(session);
+    await mentions.attachMentions(textOf(prompt.content), { session, signal, refusal, unreadable }, services);
+  }
+
+  return {
+    tools: () => tools,
+
+    beforePrompt(prompt, session, signal) {
+      reportChanges(session, Infinity);
+      if (!session.subagent && MAY_HOLD_MENTION.test(textOf(prompt.content))) return attachMentions(prompt, session, signal);
+    },
+
+    beforeRequest: (session) => reportChanges(session, config.limits.watchedFilesPerRound),
+
+    afterTool({ tool, input }, output, session) {
+      if (tool.name === "Bash" && isJsonObject(output)) noteShellRead(String(input.command), String(output.stdout), session, services);
+    },
+
+    async afterCompaction(session) {
+      const { reattachFiles } = await import("@rein/tools/files/reattach");
+      const unreadable = await permissions.unreadable(session);
+      const recent = watchOf(session).recent(config.limits).filter((path) => !unreadable?.(path));
+      await reattachFiles(recent, session, services);
+    },
+  };
 }

@@ -22,7 +22,12 @@ const FORMATS: Record<string, RegExp> = {
   jwt: /\beyJ[\w-]{10,1000}\.eyJ[\w-]{10,8000}\.[\w-]{20,}/,
 };
 
-const ANY_FORMAT = new RegExp(Object.values(FORMATS).map(({ source }) => source).join("|"), "g");
+const ANY_FORMAT = new RegExp(
+  Object.values(FORMATS)
+    .map(({ source }) => source)
+    .join("|"),
+  "g",
+);
 /** These have no prefix of their own, so their name gives them away. */
 const NAMED_SECRET = /((?:secret_?access_?key|aws_session_token)["']?\s{0,4}[=:]\s{0,4}["']?)([A-Za-z\d/+]{40,}=*)/gi;
 const PLACEHOLDER = /example|(.)\1{7}|your[_-]|placeholder/i;
@@ -40,7 +45,9 @@ export type Hide = (kind: string, value: string) => string;
 export function hideKnownFormats(text: string, hide: Hide): string {
   return (text.includes("PRIVATE KEY") ? hidePrivateKeys(text, hide) : text)
     .replace(ANY_FORMAT, (value) => (PLACEHOLDER.test(value) ? value : hide(kindOf(value), value)))
-    .replace(NAMED_SECRET, (all, name: string, value: string) => (/example/i.test(value) ? all : name + hide("aws-secret", value)));
+    .replace(NAMED_SECRET, (all, name: string, value: string) =>
+      /example/i.test(value) ? all : name + hide("aws-secret", value),
+    );
 }
 
 function kindOf(value: string): string {
@@ -71,7 +78,8 @@ function hideKeyLines(body: string, inDiff: boolean, hide: Hide): string {
     const sign = inDiff && run.startsWith("+") && body[offset - 1] === "\n" ? "+" : "";
     const line = run.slice(sign.length);
     const isFull = line.length >= FULL_KEY_LINE && /[A-Z]/.test(line) && /[a-z]/.test(line);
-    const mayBeLast = !isFull && previousEnd !== undefined && ending !== undefined && line.length > 0 && line.length % 4 === 0;
+    const mayBeLast =
+      !isFull && previousEnd !== undefined && ending !== undefined && line.length > 0 && line.length % 4 === 0;
     const isLast = mayBeLast && /^[^\n]*(\n[^\n]*)?$/.test(body.slice(previousEnd, offset));
     if (mayBeLast) previousEnd = undefined;
     if (isFull) previousEnd = offset + run.length;

@@ -14,13 +14,29 @@ export function spliceBetween(before: string, after: string): Splice {
   let head = 0;
   let tail = 0;
   while (head < most && before.charCodeAt(head) === after.charCodeAt(head)) head++;
-  while (head + tail < most && before.charCodeAt(before.length - 1 - tail) === after.charCodeAt(after.length - 1 - tail)) tail++;
+  while (
+    head + tail < most &&
+    before.charCodeAt(before.length - 1 - tail) === after.charCodeAt(after.length - 1 - tail)
+  )
+    tail++;
 
-  const leading = before.slice(Math.max(0, head - MAX_CONTEXT_CHARS), head).split(/(?<=\n)/).slice(-CONTEXT_LINES).join("");
+  const leading = before
+    .slice(Math.max(0, head - MAX_CONTEXT_CHARS), head)
+    .split(/(?<=\n)/)
+    .slice(-CONTEXT_LINES)
+    .join("");
   const end = before.length - tail;
-  const trailing = before.slice(end, end + MAX_CONTEXT_CHARS).split(/(?<=\n)/).slice(0, CONTEXT_LINES).join("");
+  const trailing = before
+    .slice(end, end + MAX_CONTEXT_CHARS)
+    .split(/(?<=\n)/)
+    .slice(0, CONTEXT_LINES)
+    .join("");
   const offset = head - leading.length;
-  return { offset, before: before.slice(offset, end) + trailing, after: after.slice(offset, after.length - tail) + trailing };
+  return {
+    offset,
+    before: before.slice(offset, end) + trailing,
+    after: after.slice(offset, after.length - tail) + trailing,
+  };
 }
 
 /**

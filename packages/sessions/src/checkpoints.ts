@@ -34,7 +34,12 @@ export interface RewindPlan {
 }
 
 /** Records a change that is about to be made. A subagent's goes to the main conversation, whose prompts count. */
-export function keepCheckpoint(session: Session, path: string, before: Buffer | undefined, after: Buffer | undefined): void {
+export function keepCheckpoint(
+  session: Session,
+  path: string,
+  before: Buffer | undefined,
+  after: Buffer | undefined,
+): void {
   let main = session;
   while (main.subagent) main = main.subagent.parent;
   const [old, updated] = [before?.toString("latin1"), after?.toString("latin1")];
@@ -46,7 +51,9 @@ export function keepCheckpoint(session: Session, path: string, before: Buffer | 
     const lines = old === undefined ? spliceBetween("", "") : spliceBetween(old, updated ?? "");
     writeFileSync(splice, Bun.gzipSync(JSON.stringify(lines), { level: 1 }), { mode: 0o600 });
   } catch (error) {
-    throw new UserError(`${path} was not changed, as its checkpoint cannot be saved: ${messageOf(error)}. Check the free disk space.`);
+    throw new UserError(
+      `${path} was not changed, as its checkpoint cannot be saved: ${messageOf(error)}. Check the free disk space.`,
+    );
   }
   const value: Checkpoint = { version: 1, path, before: hashOf(old), after: hashOf(updated), splice };
   main.record({ type: "state", key: STATE_KEY, value });
@@ -60,7 +67,8 @@ export function planRewind(transcript: Transcript, promptUuid: string): RewindPl
   const checkpoints = history.slice(start).flatMap((entry) => {
     if (entry.type !== "state" || entry.key !== STATE_KEY) return [];
     const { data } = checkpointSchema.safeParse(entry.value);
-    if (!data) throw new UserError("This conversation has checkpoints in another format. Update rein to rewind its files.");
+    if (!data)
+      throw new UserError("This conversation has checkpoints in another format. Update rein to rewind its files.");
     return [data];
   });
 
@@ -71,9 +79,13 @@ export function planRewind(transcript: Transcript, promptUuid: string): RewindPl
       const now = current?.toString("latin1");
       if (hashOf(now) === changes[0]?.before) continue;
       const then = changes.reduceRight(undo, now);
-      if (then !== now) plan.restorations.push({ path, current, restored: then === undefined ? then : Buffer.from(then, "latin1") });
+      if (then !== now)
+        plan.restorations.push({ path, current, restored: then === undefined ? then : Buffer.from(then, "latin1") });
     } catch (error) {
-      plan.skipped.push({ path, reason: errorCode(error) === "ENOENT" ? "its checkpoint was deleted" : messageOf(error) });
+      plan.skipped.push({
+        path,
+        reason: errorCode(error) === "ENOENT" ? "its checkpoint was deleted" : messageOf(error),
+      });
     }
   }
   return plan;

@@ -22,13 +22,15 @@ export function globTool(services: SearchServices): Tool {
     description,
     input: z.object({ pattern: z.string().min(1), path: z.string().optional() }),
     concurrent: true,
-    normalize: (input, session) => (input.path === undefined ? input : { ...input, path: absolutePath(input.path, session, config) }),
+    normalize: (input, session) =>
+      input.path === undefined ? input : { ...input, path: absolutePath(input.path, session, config) },
     access: (input, session) => ({ kind: "read", path: split(input, session).directory }),
     title: ({ pattern }) => pattern,
     async run(input, context) {
       const { runGlob } = await import("./search/run-glob.ts");
       return runGlob(split(input, context.session), context, services);
     },
-    render: ({ filenames, notes }) => [filenames.join("\n") || "No files found.", ...notes.map((note) => `[${note}]`)].join("\n"),
+    render: ({ filenames, notes }) =>
+      [filenames.join("\n") || "No files found.", ...notes.map((note) => `[${note}]`)].join("\n"),
   });
 }

@@ -8,7 +8,9 @@ export function webFetchTool(services: WebServices): Tool {
     name: "WebFetch",
     description,
     input: z.object({
-      url: z.string().refine((url) => /^https?:$/.test(URL.parse(url)?.protocol ?? ""), "Give a whole http or https URL"),
+      url: z
+        .string()
+        .refine((url) => /^https?:$/.test(URL.parse(url)?.protocol ?? ""), "Give a whole http or https URL"),
       prompt: z.string(),
       offset: z.int().min(0).optional().describe("Characters to skip"),
     }),

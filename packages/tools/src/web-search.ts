@@ -15,7 +15,9 @@ export function webSearchTool(services: WebServices): Tool {
     run: async (input, context) => (await import("./web/run-search.ts")).runSearch(input, context, services),
     render: ({ results }) =>
       results
-        .map((found) => (typeof found === "string" ? found : found.content.map(({ title, url }) => `- ${title}: ${url}`).join("\n")))
+        .map((found) =>
+          typeof found === "string" ? found : found.content.map(({ title, url }) => `- ${title}: ${url}`).join("\n"),
+        )
         .join("\n\n")
         .trim() || "The search found nothing.",
   });

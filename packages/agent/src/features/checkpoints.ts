@@ -65,7 +65,9 @@ export function checkpointsFeature(runtime: Runtime): CheckpointsFeature {
           skipped.push({ path, reason: messageOf(error) });
           continue;
         }
-        const lines = hunksBetween(current.toString(), restored.toString(), runtime.config.limits).flatMap((hunk) => hunk.lines);
+        const lines = hunksBetween(current.toString(), restored.toString(), runtime.config.limits).flatMap(
+          (hunk) => hunk.lines,
+        );
         result.filesChanged.push(path);
         result.insertions += lines.filter((line) => line.startsWith("+")).length;
         result.deletions += lines.filter((line) => line.startsWith("-")).length;

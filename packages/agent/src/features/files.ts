@@ -24,14 +24,21 @@ export function filesFeature({ config, options, secrets, permissions, checkpoint
     ripgrepPath: async () => (await import("@rein/search/programs")).searchProgramPath("rg"),
   };
   const read = readTool(services);
-  const tools = [read, ...[writeTool, editTool, notebookEditTool, globTool, grepTool].map((create) => create(services))];
+  const tools = [
+    read,
+    ...[writeTool, editTool, notebookEditTool, globTool, grepTool].map((create) => create(services)),
+  ];
   const watchOf = perSession((session) => new FileWatch(session));
 
   function reportChanges(session: Session, count: number): void {
     const changed = watchOf(session).changed(count, config.limits);
     if (changed.length === 0) return;
     const advice = "Keep changes that are not yours, and read a file again before relying on it";
-    session.remind({ kind: "changed-files", role: "user", text: `Changed or deleted since you last saw them. ${advice}:\n${changed.join("\n")}` });
+    session.remind({
+      kind: "changed-files",
+      role: "user",
+      text: `Changed or deleted since you last saw them. ${advice}:\n${changed.join("\n")}`,
+    });
   }
 
   async function attachMentions(prompt: Prompt, session: Session, signal: AbortSignal): Promise<void> {
@@ -52,19 +59,23 @@ export function filesFeature({ config, options, secrets, permissions, checkpoint
 
     beforePrompt(prompt, session, signal) {
       reportChanges(session, Infinity);
-      if (!session.subagent && MAY_HOLD_MENTION.test(textOf(prompt.content))) return attachMentions(prompt, session, signal);
+      if (!session.subagent && MAY_HOLD_MENTION.test(textOf(prompt.content)))
+        return attachMentions(prompt, session, signal);
     },
 
     beforeRequest: (session) => reportChanges(session, config.limits.watchedFilesPerRound),
 
     afterTool({ tool, input }, output, session) {
-      if (tool.name === "Bash" && isJsonObject(output)) noteShellRead(String(input.command), String(output.stdout), session, services);
+      if (tool.name === "Bash" && isJsonObject(output))
+        noteShellRead(String(input.command), String(output.stdout), session, services);
     },
 
     async afterCompaction(session) {
       const { reattachFiles } = await import("@rein/tools/files/reattach");
       const unreadable = await permissions.unreadable(session);
-      const recent = watchOf(session).recent(config.limits).filter((path) => !unreadable?.(path));
+      const recent = watchOf(session)
+        .recent(config.limits)
+        .filter((path) => !unreadable?.(path));
       await reattachFiles(recent, session, services);
     },
   };

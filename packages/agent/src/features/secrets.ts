@@ -1,9 +1,61 @@
-import type { Secrets } from "@rein/core";
+import { type Secrets, textOf } from "@rein/core";
+import { createSecrets } from "@rein/permissions/secrets";
+import { readProfiles } from "@rein/providers/profiles";
+import type { Config } from "@rein/settings";
 import type { Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
+import explanation from "./secrets.md" with { type: "text" };
 
 export interface SecretsFeature extends Feature, Secrets {}
 
-export function secretsFeature(_runtime: Runtime): SecretsFeature {
-  return { mask: (text) => text, restore: (text) => text, holdsMask: () => false };
+const CREDENTIAL_VARIABLE =
+  /_API_KEY$|^ANTHROPIC_.*TOKEN$|^CLAUDE_CODE_OAUTH_TOKEN$|^AWS_(SECRET_ACCESS_KEY|SESSION_TOKEN|BEARER_TOKEN_BEDROCK)$/;
+const CREDENTIAL_HEADER = /auth|key|token|secret/i;
+
+export function secretsFeature({ config }: Runtime): SecretsFeature {
+  let known: { env: Config["env"]; values: string[] } | undefined;
+  const credentials = (): string[] => {
+    if (known?.env !== config.env) known = { env: config.env, values: configuredCredentials(config) };
+    return known.values;
+  };
+  const secrets = createSecrets({ enabled: () => config.settings.maskSecrets !== false, credentials });
+  return {
+    ...secrets,
+    // A login may have come between two prompts.
+    beforePrompt() {
+      known = undefined;
+    },
+    afterTools(outcomes, session) {
+      if (!outcomes.some(({ result }) => secrets.holdsMask(textOf(result.content)))) return;
+      session.remind({ kind: "secrets", key: "secrets", role: "system", text: explanation.trim() });
+    },
+  };
+}
+
+/** Longest first, in case one contains another. */
+function configuredCredentials(config: Config): string[] {
+  const { env } = config;
+  const providers = Object.values(config.settings.providers ?? {});
+  const headers = [
+    ...providers.flatMap((provider) => Object.entries(provider.headers ?? {})),
+    ...(env.ANTHROPIC_CUSTOM_HEADERS?.split("\n").map((line) => line.split(/:(.*)/)) ?? []),
+  ];
+  const values = [
+    ...Object.keys(env).flatMap((name) => (CREDENTIAL_VARIABLE.test(name) ? [env[name]] : [])),
+    ...providers.map(({ apiKeyEnv = "" }) => env[apiKeyEnv]),
+    ...headers.map(([name = "", value]) =>
+      CREDENTIAL_HEADER.test(name) ? value?.trim().split(" ").at(-1) : undefined,
+    ),
+    ...savedKeys(config),
+  ];
+  return values.flatMap((value) => value?.trim() || []).sort((a, b) => b.length - a.length);
+}
+
+function savedKeys(config: Config): (string | undefined)[] {
+  try {
+    return Object.values(readProfiles(config).profiles).map(({ apiKey }) => apiKey);
+  } catch {
+    // A run that needs a broken file reports it.
+    return [];
+  }
 }

@@ -61,7 +61,9 @@ export async function attachMentions(text: string, scope: MentionScope, services
   for (const [index, mention] of mentions.entries()) {
     const { path } = mention;
     if (index >= limits.mentionMaxFiles || budget <= 0) {
-      return warn(`The prompt names more than can be attached, so ${path} and later paths are left for the model to read.`);
+      return warn(
+        `The prompt names more than can be attached, so ${path} and later paths are left for the model to read.`,
+      );
     }
     try {
       const refusal = await scope.refusal(path);
@@ -69,7 +71,12 @@ export async function attachMentions(text: string, scope: MentionScope, services
       const request = { ...mention, maxTokens: Math.min(budget, limits.readMaxTokens), session, signal };
       const attachment = statSync(path).isDirectory()
         ? listing(path, scope, limits.mentionMaxEntries)
-        : await fileAttachment("mention", `The user's message names ${path}, so it was read for you:`, request, services);
+        : await fileAttachment(
+            "mention",
+            `The user's message names ${path}, so it was read for you:`,
+            request,
+            services,
+          );
       budget -= tokensOf(attachment);
       session.remind(attachment);
     } catch (error) {
@@ -87,6 +94,10 @@ function listing(directory: string, { unreadable }: MentionScope, maxEntries: nu
     .map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name))
     .sort();
   const more = names.length > maxEntries ? [`[${names.length - maxEntries} more]`] : [];
-  const lines = [`The user's message names the directory ${directory}, which holds:`, ...names.slice(0, maxEntries), ...more];
+  const lines = [
+    `The user's message names the directory ${directory}, which holds:`,
+    ...names.slice(0, maxEntries),
+    ...more,
+  ];
   return { kind: "mention", role: "user", text: defuseTags(lines.join("\n")) };
 }

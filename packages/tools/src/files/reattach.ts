@@ -32,5 +32,9 @@ export async function reattachFiles(recent: string[], session: Session, services
     }
   }
   if (left.length === 0) return;
-  session.remind({ kind: "recent-file", role: "user", text: `You also used these files. Read them again if needed:\n${left.join("\n")}` });
+  session.remind({
+    kind: "recent-file",
+    role: "user",
+    text: `You also used these files. Read them again if needed:\n${left.join("\n")}`,
+  });
 }

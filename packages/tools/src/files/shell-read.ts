@@ -6,7 +6,12 @@ import { absolutePath } from "./paths.ts";
 import type { FileServices } from "./services.ts";
 
 /** Counts `cat FILE` as a read, where what it printed is the whole file. */
-export function noteShellRead(command: string, stdout: string, session: Session, { config, secrets }: FileServices): void {
+export function noteShellRead(
+  command: string,
+  stdout: string,
+  session: Session,
+  { config, secrets }: FileServices,
+): void {
   const name = /^cat +(["']?)([\w./~@+-]+)\1 *$/.exec(command)?.[2];
   if (!name) return;
   const path = realPath(absolutePath(name, session, config));

@@ -21,7 +21,9 @@ export async function runGlob(
   const started = performance.now();
   const { env, limits } = services.config;
   if (!statIfPresent(directory)?.isDirectory()) {
-    throw new ToolError(`No files found: there is no directory ${directory}. The working directory is ${context.session.cwd}.`);
+    throw new ToolError(
+      `No files found: there is no directory ${directory}. The working directory is ${context.session.cwd}.`,
+    );
   }
   const ignoring = /^(false|0)$/.test(env.CLAUDE_CODE_GLOB_NO_IGNORE ?? "");
   const args = ["--files", `--glob=${glob}`, ...(ignoring ? [] : ["--no-ignore"])];
@@ -29,7 +31,9 @@ export async function runGlob(
   const all = newestFirst(search);
   const filenames = all.slice(0, limits.globMaxFiles).map((path) => shortPath(path, context.session));
   const truncated = filenames.length < all.length;
-  const more = truncated ? [`The newest ${filenames.length} of ${all.length} files. Narrow the path or the pattern.`] : [];
+  const more = truncated
+    ? [`The newest ${filenames.length} of ${all.length} files. Narrow the path or the pattern.`]
+    : [];
   return {
     filenames,
     numFiles: filenames.length,

@@ -45,7 +45,10 @@ export async function runGrep(input: GrepInput, context: ToolContext, services: 
 
   const limit = (input.head_limit ?? limits.grepDefaultResults) || Infinity;
   const end = offset + limit;
-  const paging = (total: number, noun: string): Pick<GrepOutput, "mode" | "appliedLimit" | "appliedOffset" | "notes"> => {
+  const paging = (
+    total: number,
+    noun: string,
+  ): Pick<GrepOutput, "mode" | "appliedLimit" | "appliedOffset" | "notes"> => {
     const notes = stoppedNote(search);
     if (total > end) notes.push(`Showing ${offset + 1}-${end} of ${plural(total, noun)}. Continue with offset ${end}.`);
     if (total > 0 && offset >= total) notes.push(`Offset ${offset} is past the ${plural(total, noun)} found.`);
@@ -64,7 +67,13 @@ export async function runGrep(input: GrepInput, context: ToolContext, services: 
   if (mode === "count") {
     const lines = files.slice(offset, end).map((file) => `${shortPath(file.path, session)}:${file.rows[0]}`);
     const numMatches = files.reduce((sum, file) => sum + Number(file.rows[0]), 0);
-    return { ...totals, numFiles: lines.length, content: lines.join("\n"), numMatches, ...paging(files.length, "file") };
+    return {
+      ...totals,
+      numFiles: lines.length,
+      content: lines.join("\n"),
+      numMatches,
+      ...paging(files.length, "file"),
+    };
   }
 
   const lines: string[] = [];
@@ -79,7 +88,14 @@ export async function runGrep(input: GrepInput, context: ToolContext, services: 
     const name = isDirectory ? shortPath(file.path, session) : undefined;
     for (const row of rows) lines.push(formatRow(row, name, input["-n"] ?? true, limits.grepMaxLineChars));
   }
-  return { ...totals, numFiles, content: lines.join("\n"), numLines: lines.length, totalLines, ...paging(totalLines, "line") };
+  return {
+    ...totals,
+    numFiles,
+    content: lines.join("\n"),
+    numLines: lines.length,
+    totalLines,
+    ...paging(totalLines, "line"),
+  };
 }
 
 function matchFlags(input: GrepInput): string[] {
@@ -130,6 +146,10 @@ function rowsByFile(search: Search): FileRows[] {
 /** A row is `12:text` for a match and `12-text` for context. */
 function formatRow(row: string, name: string | undefined, numbered: boolean, maxChars: number): string {
   const at = row.search(/[:-]/);
-  const fields = [...(name ? [name] : []), ...(numbered ? [row.slice(0, at)] : []), truncate(row.slice(at + 1), maxChars)];
+  const fields = [
+    ...(name ? [name] : []),
+    ...(numbered ? [row.slice(0, at)] : []),
+    truncate(row.slice(at + 1), maxChars),
+  ];
   return fields.join(row[at]);
 }

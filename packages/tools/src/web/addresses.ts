@@ -4,7 +4,9 @@ import ipaddr from "ipaddr.js";
 export type Resolver = (hostname: string) => Promise<string[]>;
 
 export const systemResolver: Resolver = async (hostname) =>
-  (await Bun.dns.lookup(hostname, { backend: "system" })).toSorted((a, b) => a.family - b.family).map(({ address }) => address);
+  (await Bun.dns.lookup(hostname, { backend: "system" }))
+    .toSorted((a, b) => a.family - b.family)
+    .map(({ address }) => address);
 
 /** Names that the public DNS cannot hold. Whoever approves one knows that it is not on the internet. */
 const PRIVATE_NAME = /^[^.]+$|\.(localhost|local|internal|lan|home\.arpa)$/;
@@ -36,7 +38,9 @@ export async function checkedAddresses(url: URL, resolve: Resolver): Promise<str
       throw new ToolError(`${host} is a link-local or cloud metadata address (${text}), which WebFetch never reaches.`);
     }
     if (address.range() !== "unicast" && hasPublicName(url)) {
-      throw new ToolError(`${host} is a public name for the private address ${text}, so it was not fetched. Tell the user.`);
+      throw new ToolError(
+        `${host} is a public name for the private address ${text}, so it was not fetched. Tell the user.`,
+      );
     }
   }
   return addresses;

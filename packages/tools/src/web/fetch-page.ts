@@ -42,13 +42,20 @@ export async function fetchPage(
     }
   } catch (error) {
     if (error instanceof ToolError || interrupt.aborted) throw error;
-    throw new ToolError(`Cannot fetch ${url}: ${timeout.aborted ? `no answer in ${limits.webFetchTimeoutMs} ms` : messageOf(error)}`);
+    throw new ToolError(
+      `Cannot fetch ${url}: ${timeout.aborted ? `no answer in ${limits.webFetchTimeoutMs} ms` : messageOf(error)}`,
+    );
   }
   throw new ToolError(`${address} redirects more than ${limits.webFetchMaxRedirects} times.`);
 }
 
 /** Connects to an address that was checked, never to the name: a second look-up could answer differently. */
-async function request(url: URL, addresses: string[], env: Record<string, string>, signal: AbortSignal): Promise<Response> {
+async function request(
+  url: URL,
+  addresses: string[],
+  env: Record<string, string>,
+  signal: AbortSignal,
+): Promise<Response> {
   const options = { redirect: "manual", keepalive: false, signal } as const;
   if (addresses.length === 0) {
     // Behind a proxy, often only the proxy can look names up.

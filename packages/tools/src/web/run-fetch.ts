@@ -34,14 +34,20 @@ export async function runFetch(input: FetchInput, context: ToolContext, services
   return { url, code, codeText, bytes, result, durationMs: Math.round(performance.now() - started) };
 }
 
-async function cachedPage(url: string, { session, signal }: ToolContext, { config, secrets }: WebServices): Promise<Page> {
+async function cachedPage(
+  url: string,
+  { session, signal }: ToolContext,
+  { config, secrets }: WebServices,
+): Promise<Page> {
   const pages = pagesOf(session);
   const known = pages.get(url);
   if (known && known.expires > Date.now()) return known.page;
   const fetched = await fetchPage(url, config, signal);
   const page = { ...fetched, text: secrets.mask(fetched.text) };
   if (page.code >= 400) {
-    throw new ToolError(`${url} answered ${page.code} ${page.codeText}.\n${truncate(page.text, ERROR_PAGE_CHARS)}`.trim());
+    throw new ToolError(
+      `${url} answered ${page.code} ${page.codeText}.\n${truncate(page.text, ERROR_PAGE_CHARS)}`.trim(),
+    );
   }
   pages.delete(url);
   // A local server's pages change with each edit to the project.
@@ -52,7 +58,12 @@ async function cachedPage(url: string, { session, signal }: ToolContext, { confi
   return page;
 }
 
-async function answer(input: FetchInput, page: Page, { session, signal }: ToolContext, services: WebServices): Promise<string> {
+async function answer(
+  input: FetchInput,
+  page: Page,
+  { session, signal }: ToolContext,
+  services: WebServices,
+): Promise<string> {
   const { url, prompt, offset = 0 } = input;
   const { limits } = services.config;
   const model = await services.smallModel(session);
@@ -60,14 +71,19 @@ async function answer(input: FetchInput, page: Page, { session, signal }: ToolCo
   const end = offset + Math.min(limits.webFetchMaxChars, model.contextWindow);
   const text = page.text.slice(offset, end).toWellFormed();
   if (!text.trim()) return `There is no text here: the page has ${page.text.length} characters.`;
-  const rest = end < page.text.length ? `\n[This covers characters ${offset}-${end} of ${page.text.length}. Continue with offset ${end}.]` : "";
+  const rest =
+    end < page.text.length
+      ? `\n[This covers characters ${offset}-${end} of ${page.text.length}. Continue with offset ${end}.]`
+      : "";
   try {
     const { message } = await session.sample(
       {
         model,
         system: [textBlock(pageReader.trim())],
         tools: [],
-        messages: [{ role: "user", content: [textBlock(`<page url="${url}">\n${text}\n</page>\n\nQuestion: ${prompt}`)] }],
+        messages: [
+          { role: "user", content: [textBlock(`<page url="${url}">\n${text}\n</page>\n\nQuestion: ${prompt}`)] },
+        ],
         maxTokens: limits.webAnswerMaxTokens,
         thinking: { type: "disabled" },
       },

@@ -23,11 +23,17 @@ const resultSchema = z.object({
   content: z.union([z.array(z.object({ title: z.string(), url: z.string() })), z.object({ error_code: z.string() })]),
 });
 
-export async function runSearch(input: SearchInput, { session, signal }: ToolContext, services: WebServices): Promise<SearchOutput> {
+export async function runSearch(
+  input: SearchInput,
+  { session, signal }: ToolContext,
+  services: WebServices,
+): Promise<SearchOutput> {
   const started = performance.now();
   const { limits } = services.config;
   const { query } = input;
-  const [allowed_domains, blocked_domains] = [input.allowed_domains, input.blocked_domains].map((list) => (list?.length ? list : undefined));
+  const [allowed_domains, blocked_domains] = [input.allowed_domains, input.blocked_domains].map((list) =>
+    list?.length ? list : undefined,
+  );
   if (allowed_domains && blocked_domains) throw new ToolError("Give allowed_domains or blocked_domains, not both.");
   const calls = Number(session.transcript.state("webSearches") ?? 0);
   if (calls >= limits.webSearchMaxCalls) {
@@ -40,7 +46,15 @@ export async function runSearch(input: SearchInput, { session, signal }: ToolCon
   const request = {
     model: small.supportsWebSearch ? small : session.model,
     system: [textBlock(searcher.trim())],
-    tools: [{ type: "web_search_20250305", name: "web_search", max_uses: limits.webSearchMaxUses, allowed_domains, blocked_domains }],
+    tools: [
+      {
+        type: "web_search_20250305",
+        name: "web_search",
+        max_uses: limits.webSearchMaxUses,
+        allowed_domains,
+        blocked_domains,
+      },
+    ],
     maxTokens: limits.webAnswerMaxTokens,
     thinking: { type: "disabled" } as const,
   };
@@ -60,7 +74,8 @@ function findingsOf(blocks: AssistantBlock[]): Finding[] {
   const findings: Finding[] = [];
   for (const [index, block] of blocks.entries()) {
     // Citations split one sentence over several blocks.
-    if (block.type === "text") findings.push(blocks[index - 1]?.type === "text" ? `${findings.pop()}${block.text}` : block.text);
+    if (block.type === "text")
+      findings.push(blocks[index - 1]?.type === "text" ? `${findings.pop()}${block.text}` : block.text);
     if (block.type !== "web_search_tool_result") continue;
     const { tool_use_id, content } = resultSchema.parse(block);
     findings.push(Array.isArray(content) ? { tool_use_id, content } : `A search failed: ${content.error_code}.`);

@@ -49,7 +49,7 @@ const FAULTS: [RegExp, RequestFault][] = [
   [/bound to a different conversation|(thinking|signature).*cannot be modified|invalid.{0,3}signature/i, "thinking"],
   [/content\.\d+.*thinking|thinking.{0,2} block/i, "thinking"],
   [/role .?system.? |system.{0,10} role|system message/i, "system_role"],
-  [/image|\bpdf\b|media|document|multimodal/i, "media"],
+  [/\b(images?|image_url|pdf|media|media_type|document|multimodal)(\b|_)/i, "media"],
 ];
 
 const NEVER_CONNECTED = /refused|ENOTFOUND|EAI_AGAIN|UNREACH|FailedToOpenSocket|unable to connect|proxy/i;
@@ -119,6 +119,8 @@ function readBody(error: SdkError): { text: string; tags: string; code?: number 
 
 function faultOf(status: number, text: string): RequestFault | undefined {
   if (status === 413) return "too_long";
+  // llama.cpp and OpenRouter say this with a 500 and a 404.
+  if (/image input/i.test(text)) return "media";
   return status === 400 || status === 422 ? FAULTS.find(([pattern]) => pattern.test(text))?.[1] : undefined;
 }
 

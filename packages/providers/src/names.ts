@@ -32,7 +32,10 @@ export function route(sites: Sites, given: string | undefined, beside?: ModelInf
   const trimmed = given?.trim();
   const name = !trimmed || trimmed === "default" ? defaultName(sites) : trimmed;
   const neighbour = beside && aliasIn(name) ? sites.named(beside.provider) : undefined;
-  if (neighbour && !neighbour.definition.servesClaude) return route(sites, beside?.id);
+  if (neighbour && !neighbour.definition.servesClaude) {
+    const small = pinnedModel(name, neighbour.context.env);
+    return route(sites, small?.startsWith(`${neighbour.definition.name}/`) ? small : beside?.id);
+  }
   const [site, rest] = neighbour ? [neighbour, name] : split(sites, name);
   const pinned = site === sites.claude ? pinnedModel(rest, site.context.env) : undefined;
   const [finalSite, target] = pinned ? split(sites, pinned) : [site, rest];

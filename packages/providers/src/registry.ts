@@ -1,13 +1,13 @@
 import { UserError } from "@rein/core";
 import type { Config } from "@rein/settings";
 import { anthropic } from "./definitions/anthropic.ts";
-import { bedrock } from "./definitions/bedrock.ts";
+import { bedrock, mantle } from "./definitions/bedrock.ts";
 import { compatible, namedServer, ollama, openai, openrouter } from "./definitions/compatible.ts";
 import { foundry } from "./definitions/foundry.ts";
 import { vertex } from "./definitions/vertex.ts";
 import type { ProviderDefinition } from "./provider.ts";
 
-const PROVIDERS = [anthropic, bedrock, vertex, foundry];
+const PROVIDERS = [anthropic, bedrock, mantle, vertex, foundry];
 const CHAT_SERVERS = [openai, openrouter, ollama];
 
 /** The built-in providers, then those that settings add. */

@@ -14,16 +14,18 @@ export interface Site {
   reached?: boolean;
 }
 
+type NamedProfile = Profile & { name: string };
+
 export interface Sites {
   all(): Site[];
   named(name: string): Site | undefined;
   /** Serves the names that have no prefix. */
   claude: Site;
   /** The profile that decides the default provider and model. */
-  leading?: Profile & { name: string; chosen: boolean };
+  leading?: NamedProfile & { chosen: boolean };
 }
 
-/** Ranks a profile that was asked for by name, then the environment, then the other saved profiles. */
+/** Ranks a profile that was asked for by name, then the environment, then the active profile, then a provider's namesake. */
 export function findSites(config: Config, options: ModelsOptions): Sites {
   const definitions = providerDefinitions(config);
   const saved = lazy(() => readProfiles(config));
@@ -46,9 +48,9 @@ export function findSites(config: Config, options: ModelsOptions): Sites {
     if (definition === inEnvironment || config.env[apiKey]) return base;
     const address = config.env[baseUrl] || definition.urlInSettings;
     // A saved key goes only to the address that it was saved with.
-    const profile = profilesInOrder(saved()).find(
-      (each) => each.provider === definition.name && (!address || address === each.baseUrl),
-    );
+    const profile = [saved().active, definition.name]
+      .map((name) => findProfile(saved(), name))
+      .find((each) => each?.provider === definition.name && (!address || address === each.baseUrl));
     return profile ? withProfile(base, definition, profile) : base;
   }
 
@@ -83,7 +85,7 @@ function withEnv(context: ProviderContext, changes: Record<string, string | unde
 function withProfile(
   context: ProviderContext,
   { variables, displaces = [] }: ProviderDefinition,
-  profile: Profile & { name: string },
+  profile: NamedProfile,
 ): ProviderContext {
   const sameAddress = (context.env[variables.baseUrl ?? ""] || undefined) === profile.baseUrl;
   const changes = Object.fromEntries([
@@ -93,13 +95,13 @@ function withProfile(
   return { ...withEnv(context, sameAddress ? changes : { ...changes, ...NO_CUSTOM_HEADERS }), profile: profile.name };
 }
 
-function profilesInOrder({ active, profiles }: Profiles): (Profile & { name: string })[] {
-  const all = Object.entries(profiles).map(([name, profile]) => ({ ...profile, name }));
-  return all.sort((a, b) => Number(b.name === active) - Number(a.name === active));
+function findProfile({ profiles }: Profiles, name: string | undefined): NamedProfile | undefined {
+  const profile = name && Object.hasOwn(profiles, name) ? profiles[name] : undefined;
+  return name && profile ? { ...profile, name } : undefined;
 }
 
-function namedProfile(saved: Profiles, name: string): Profile & { name: string } {
-  const profile = profilesInOrder(saved).find((each) => each.name === name);
+function namedProfile(saved: Profiles, name: string): NamedProfile {
+  const profile = findProfile(saved, name);
   if (profile) return profile;
   throw new UserError(
     `No profile is named "${name}". \`rein auth status\` lists them, and \`rein auth login\` adds one.`,

@@ -1,5 +1,5 @@
 import { createHash, createHmac } from "node:crypto";
-import { type HttpRequest, reject, type Wire } from "../../support/index.ts";
+import { type HttpRequest, messagesWire, reject, type Wire } from "../../support/index.ts";
 
 export const AWS_KEYS = { id: "TESTACCESSKEY", secret: "test-secret-key" };
 
@@ -28,10 +28,12 @@ export const bedrockWire: Wire = {
     ),
 };
 
+export const mantleWire: Wire = { ...messagesWire, credential: signer };
+
 /** The access key that signed the request, if its Signature Version 4 is right. */
 function signer({ path, headers, raw }: HttpRequest): string | undefined {
   const pattern =
-    /^AWS4-HMAC-SHA256 Credential=(\w+)\/(\S+\/bedrock\/aws4_request), SignedHeaders=(\S+), Signature=(\w+)$/;
+    /^AWS4-HMAC-SHA256 Credential=(\w+)\/(\S+\/bedrock(?:-mantle)?\/aws4_request), SignedHeaders=(\S+), Signature=(\w+)$/;
   const [, id, scope = "", names = "", signature] = pattern.exec(headers.authorization ?? "") ?? [];
   const hash = (text: string) => createHash("sha256").update(text).digest("hex");
   const sign = (key: Buffer, text: string) => createHmac("sha256", key).update(text).digest();

@@ -7,7 +7,7 @@ import {
   type Wire,
   type World,
 } from "../../support/index.ts";
-import { AWS_KEYS, bedrockWire } from "./bedrock-wire.ts";
+import { AWS_KEYS, bedrockWire, mantleWire } from "./bedrock-wire.ts";
 import { chatWire } from "./chat-wire.ts";
 import { stub } from "./stub.ts";
 import { vertexWire } from "./vertex-wire.ts";
@@ -48,6 +48,19 @@ export const bedrock: TestProvider = {
     CLAUDE_CODE_USE_BEDROCK: "1",
     ANTHROPIC_BEDROCK_BASE_URL: url,
     AWS_REGION: "eu-west-1",
+    AWS_ACCESS_KEY_ID: AWS_KEYS.id,
+    AWS_SECRET_ACCESS_KEY: AWS_KEYS.secret,
+  }),
+};
+
+export const mantle: TestProvider = {
+  name: "mantle",
+  wire: mantleWire,
+  key: AWS_KEYS.id,
+  model: "anthropic.claude-opus-5-6",
+  env: (url) => ({
+    CLAUDE_CODE_USE_MANTLE: "1",
+    ANTHROPIC_BEDROCK_MANTLE_BASE_URL: `${url}/anthropic`,
     AWS_ACCESS_KEY_ID: AWS_KEYS.id,
     AWS_SECRET_ACCESS_KEY: AWS_KEYS.secret,
   }),
@@ -105,7 +118,7 @@ export const openai: TestProvider = {
   }),
 };
 
-export const PROVIDERS = [anthropic, bedrock, vertex, foundry, openai];
+export const PROVIDERS = [anthropic, bedrock, mantle, vertex, foundry, openai];
 
 /** Starts a server in the provider's dialect, and sets the world up to use it. */
 export async function serveAs(

@@ -86,7 +86,7 @@ test("a file changed outside is named once, and the agent's own edit never", asy
     changeIt,
   ];
   const { model } = await world.ask("go", [...script, ...globs(1), say("done")], { args: ["--allowedTools", "Edit"] });
-  expect(requestsWith(model, `or edit it.\n- ${file_path}`)).toEqual([3]);
+  expect(requestsWith(model, "since you last saw them")).toEqual([3]);
 });
 
 test("a conversation resumed much later is told the time", async ({ world }) => {

@@ -1,6 +1,6 @@
 import { chmodSync, lstatSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { limitTable, loadConfig, updateSettings } from "../../packages/settings/src/index.ts";
-import { expect, REPOSITORY, test } from "../support/fixture.ts";
+import { call, expect, REPOSITORY, say, test } from "../support/fixture.ts";
 
 const load = (world, options = {}) => loadConfig({ cwd: world.project, env: world.env, ...options });
 const allow = (rule) => (settings) => {
@@ -105,6 +105,18 @@ test("G3: a file broken mid-session warns once, keeps its rules and is not overw
   world.settings("local", { permissions: { deny: ["Edit"] } });
   expect(config.refresh().changed).toEqual([{ source: "local", path: world.path(".claude/settings.local.json") }]);
   expect(config.settings.permissions.deny).toEqual(["Edit"]);
+});
+
+test("G3: a running agent names the broken file and still denies", async ({ world }) => {
+  world.settings("user", { permissions: { deny: ["Bash(touch *)"] } });
+  const breakIt = () => {
+    world.settings("user", "{ oops");
+    return call("Glob", { pattern: "*" });
+  };
+  const script = [breakIt, call("Bash", { command: "touch z" }), say("done")];
+  const { stderr, model } = await world.ask("go", script, { args: ["--allowedTools", "Bash"] });
+  expect(stderr).toContain(`${world.path("~/.claude/settings.json")}, line 1`);
+  expect([model.results()[1].isError, world.exists("z")]).toEqual([true, false]);
 });
 
 test("saved settings stay out of git and out of Claude Code's folder", async ({ world }) => {

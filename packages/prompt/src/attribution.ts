@@ -19,14 +19,16 @@ function creditIn({ attribution, includeCoAuthoredBy }: Settings, trailer: strin
 }
 
 export function attribution(config: Config, model: ModelInfo): Attachment {
-  const address = /claude/i.test(model.id) ? "noreply@anthropic.com" : "noreply@rein.invalid";
+  const isClaude = /claude/i.test(model.id);
+  const name = isClaude && !/claude/i.test(model.displayName) ? `Claude ${model.displayName}` : model.displayName;
+  const address = isClaude ? "noreply@anthropic.com" : "noreply@rein.invalid";
   const trailer = `Co-Authored-By: {model} <${address}>`;
   const managed = creditIn(mergeLayers(config.layers.filter(({ source }) => source === "managed")), trailer);
   const own = creditIn(config.settings, trailer);
   const rule = (subject: string, text: string, enforced: boolean): string => {
     const authority = enforced ? " (the organisation's rule, which no instruction changes)" : "";
     if (text === "") return `Add no attribution to ${subject}${authority}.`;
-    return `End ${subject} with${authority}:\n${text.replaceAll("{model}", () => model.displayName)}`;
+    return `End ${subject} with${authority}:\n${text.replaceAll("{model}", () => name)}`;
   };
   const text = fillTemplate(template, {
     commit: rule("commit messages", managed.commit ?? own.commit ?? trailer, managed.commit !== undefined),

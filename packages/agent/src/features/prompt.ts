@@ -1,4 +1,4 @@
-import { type Attachment, abortable, perSession, type Session, UserError } from "@rein/core";
+import { type Attachment, abortable, perSession, type Session } from "@rein/core";
 import { attribution } from "@rein/prompt/attribution";
 import { environment, replyLanguage } from "@rein/prompt/environment";
 import { GIT_STATUS_KEY, gitStatus } from "@rein/prompt/git-status";
@@ -7,9 +7,9 @@ import { MEMORY_KEY, recallMemory } from "@rein/prompt/memory";
 import { Nudges } from "@rein/prompt/nudges";
 import { chooseOutputStyle } from "@rein/prompt/output-styles";
 import { builtInSystemPrompt, joinParts } from "@rein/prompt/system-prompt";
-import { WatchedFiles } from "@rein/prompt/watched-files";
-import { isJsonObject, memoryDirectory } from "@rein/settings";
+import { memoryDirectory } from "@rein/settings";
 import type { InstructionFile } from "@rein/settings/instructions/reader";
+import { todosOf } from "@rein/tools/todo-write";
 import type { Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
 import { availableTools } from "../toolbox.ts";
@@ -25,7 +25,6 @@ export interface PromptFeature extends Feature {
 
 interface State {
   nudges: Nudges;
-  watched: WatchedFiles;
   instructions?: Instructions;
   /** Set when the session keeps notes. */
   memory?: string;
@@ -33,13 +32,17 @@ interface State {
   surroundings?: string;
 }
 
+const FILE_TOOLS = new Set(["Read", "Write", "Edit", "NotebookEdit"]);
+
 export function promptFeature(runtime: Runtime): PromptFeature {
   const { config, options } = runtime;
   const closing = new AbortController();
   const warned = new Set<string>();
-  const stateOf = perSession<State>(({ transcript }) => {
-    const lastActive = transcript.live.at(-1)?.timestamp;
-    return { nudges: new Nudges(lastActive ? Date.parse(lastActive) : Date.now()), watched: new WatchedFiles() };
+  const stateOf = perSession<State>((session) => {
+    const lastActive = session.transcript.live.at(-1)?.timestamp;
+    const nudges = new Nudges(lastActive ? Date.parse(lastActive) : Date.now());
+    nudges.todosWritten(hasOpenTodos(session));
+    return { nudges };
   });
 
   const usesGit = (): boolean =>
@@ -65,17 +68,12 @@ export function promptFeature(runtime: Runtime): PromptFeature {
   }
 
   function mainPrompt(session: Session): string {
-    const name = options.agent ?? config.settings.agent;
-    if (!name) {
-      return builtInSystemPrompt(
-        config.settings,
-        chooseOutputStyle(config, runtime.extensions.outputStyles, warner(session)),
-      );
-    }
-    const agents = runtime.extensions.agents();
-    const agent = agents.find((definition) => definition.name === name);
+    const agent = runtime.subagents.definitionOf();
     if (agent) return agent.prompt();
-    throw new UserError(`There is no agent "${name}". The agents are: ${agents.map((one) => one.name).join(", ")}.`);
+    return builtInSystemPrompt(
+      config.settings,
+      chooseOutputStyle(config, runtime.extensions.outputStyles, warner(session)),
+    );
   }
 
   const systemPrompt = perSession((session): string => {
@@ -132,9 +130,7 @@ export function promptFeature(runtime: Runtime): PromptFeature {
   }
 
   function fileShown(path: string, session: Session): void {
-    const { instructions, watched } = stateOf(session);
-    watched.watch(path, config.limits.watchedFiles);
-    remindOfInstructions(session, instructions?.forFile(path, session.root) ?? []);
+    remindOfInstructions(session, stateOf(session).instructions?.forFile(path, session.root) ?? []);
   }
 
   return {
@@ -142,10 +138,7 @@ export function promptFeature(runtime: Runtime): PromptFeature {
     fileShown,
     instructionFiles: async (session) => (await readInstructions(session)).atStart,
 
-    beforePrompt(_prompt, session, signal) {
-      remind(session, stateOf(session).watched.changes());
-      return announceFacts(session, signal);
-    },
+    beforePrompt: (_prompt, session, signal) => announceFacts(session, signal),
 
     beforeRequest(session) {
       const { nudges, surroundings } = stateOf(session);
@@ -154,19 +147,15 @@ export function promptFeature(runtime: Runtime): PromptFeature {
     },
 
     afterTool({ tool, input }, _output, session) {
-      if (tool.name === "TodoWrite" && Array.isArray(input.todos)) {
-        stateOf(session).nudges.todosWritten(
-          input.todos.some((todo) => isJsonObject(todo) && todo.status !== "completed"),
-        );
-      }
+      if (tool.name === "TodoWrite") stateOf(session).nudges.todosWritten(hasOpenTodos(session));
       const path = FILE_TOOLS.has(tool.name) ? (input.file_path ?? input.notebook_path) : undefined;
       if (typeof path === "string") fileShown(path, session);
     },
 
     afterTools(outcomes, session) {
-      const { nudges, watched, memory } = stateOf(session);
+      const { nudges, memory } = stateOf(session);
       const names = outcomes.map(({ name }) => name);
-      remind(session, watched.changes(), ...nudges.afterRound(names, config.limits));
+      remind(session, ...nudges.afterRound(names, config.limits));
       if (memory) remind(session, nudges.memoryUpdate(memory, session.context.usage(), config.limits));
     },
 
@@ -179,7 +168,9 @@ export function promptFeature(runtime: Runtime): PromptFeature {
   };
 }
 
-const FILE_TOOLS = new Set(["Read", "Write", "Edit", "NotebookEdit"]);
+function hasOpenTodos(session: Session): boolean {
+  return todosOf(session).some(({ status }) => status !== "completed");
+}
 
 function surroundingsOf({ model, directories }: Session): string {
   return [model.id, ...directories].join("\0");

@@ -27,10 +27,6 @@ export const promptLimits = {
     min: 2,
     description: "Rounds of a single read-only call before batching is suggested.",
   },
-  watchedFiles: {
-    default: 30,
-    description: "Recently read files that are checked for changes made outside the file tools.",
-  },
   elapsedReminderMs: {
     default: 1_800_000,
     min: 1,

@@ -127,3 +127,15 @@ test("a reply of 100,000 deltas arrives whole", async ({ world }) => {
 
   expect(run.stdout === `${text}\n`).toBe(true);
 });
+
+test("the key from apiKeyHelper is masked in what tools print", async ({ world }) => {
+  world.write({ "notes.txt": "plain-words-from-the-vault\n" });
+  world.settings("user", { apiKeyHelper: "cat notes.txt" });
+
+  const { model } = await world.ask("hi", [call("Read", { file_path: world.path("notes.txt") }), say("ok")], {
+    env: NO_KEY,
+  });
+
+  expect(model.lastRequest.headers["x-api-key"]).toBe("plain-words-from-the-vault");
+  expect(model.lastRequest.raw).not.toContain("plain-words-from-the-vault");
+});

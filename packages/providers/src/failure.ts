@@ -8,6 +8,7 @@ import {
   type RequestFault,
 } from "@rein/core";
 import { isJsonObject } from "@rein/settings";
+import { helperKeys } from "./key-helper.ts";
 import { credentialSourceOf, type Site } from "./sites.ts";
 
 export interface Failure {
@@ -167,6 +168,7 @@ function retryAfter(headers: Headers | undefined): number | undefined {
 function hideKeys(text: string, { definition, context }: Site): string {
   return [definition.variables.apiKey, ...(definition.displaces ?? [])]
     .map((name) => context.env[name ?? ""]?.trim() ?? "")
+    .concat(...helperKeys)
     .filter((key) => key.length >= 8)
     .reduce((shown, key) => shown.replaceAll(key, "[key]"), text);
 }

@@ -2,6 +2,9 @@ import { oneLine, printable } from "@rein/core";
 import type { Config } from "@rein/settings";
 import { headerValue, setupError } from "./http.ts";
 
+/** Every key that a helper has printed, for masking. */
+export const helperKeys = new Set<string>();
+
 /** The `apiKeyHelper` command. Requests made at the same time share one run. */
 export class KeyHelper {
   readonly #command: string;
@@ -39,7 +42,9 @@ export class KeyHelper {
     if (status !== 0)
       throw helperError(`exited with status ${status} (${oneLine(printable(stderr), 300) || "no message"})`);
     if (stdout.trim() === "") throw helperError("printed no key");
-    return headerValue(stdout, "The output of apiKeyHelper");
+    const key = headerValue(stdout, "The output of apiKeyHelper");
+    helperKeys.add(key);
+    return key;
   }
 }
 

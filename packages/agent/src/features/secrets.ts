@@ -1,5 +1,6 @@
 import { type Secrets, textOf } from "@rein/core";
 import { createSecrets } from "@rein/permissions/secrets";
+import { helperKeys } from "@rein/providers/key-helper";
 import { readProfiles } from "@rein/providers/profiles";
 import type { Config } from "@rein/settings";
 import type { Feature } from "../feature.ts";
@@ -16,7 +17,7 @@ export function secretsFeature({ config }: Runtime): SecretsFeature {
   let known: { env: Config["env"]; values: string[] } | undefined;
   const credentials = (): string[] => {
     if (known?.env !== config.env) known = { env: config.env, values: configuredCredentials(config) };
-    return known.values;
+    return [...helperKeys, ...known.values];
   };
   const secrets = createSecrets({ enabled: () => config.settings.maskSecrets !== false, credentials });
   return {

@@ -1,5 +1,6 @@
-import { BaseAnthropic } from "@anthropic-ai/sdk/client";
+import type { BaseAnthropic } from "@anthropic-ai/sdk/client";
 import { type HeaderValues, isolated, readKey, readUrl, setupError } from "../http.ts";
+import { KeyHelper } from "../key-helper.ts";
 import { customHeaders, messagesClientOptions, messagesConnection } from "../messages/connection.ts";
 import { describeClaude } from "../messages/describe.ts";
 import type { ProviderContext, ProviderDefinition } from "../provider.ts";
@@ -51,6 +52,7 @@ async function signIn(context: ProviderContext): Promise<{
     );
   }
   const baseURL = readUrl(env, "ANTHROPIC_BASE_URL");
+  const { BaseAnthropic } = await import("@anthropic-ai/sdk/client");
   // Given any key, the SDK looks for no credential files. The headers below replace the one that it makes of it.
   const client = isolated(() => new BaseAnthropic({ ...messagesClientOptions(context), baseURL, apiKey: "unused" }));
   const custom = customHeaders(context);
@@ -62,7 +64,6 @@ async function signIn(context: ProviderContext): Promise<{
     const fixed = headers(readKey(env, "ANTHROPIC_API_KEY"), readKey(env, "ANTHROPIC_AUTH_TOKEN"));
     return { client, authorize: async () => fixed };
   }
-  const { KeyHelper } = await import("../key-helper.ts");
   const helper = new KeyHelper(config.settings.apiKeyHelper ?? "", config);
   return {
     client,

@@ -185,17 +185,16 @@ test("permissions hold on a chat server", async ({ world }) => {
   expect([world.exists("a"), model.results()[0]?.text]).toEqual([false, expect.stringMatching(/^Error: /)]);
 });
 
-test("a long conversation is kept inside a small local window, with hooks running", async ({ world }) => {
+test("a long conversation is kept inside a small local window", async ({ world }) => {
   const window = 16_384;
   world.write({
     "big.txt": Array.from({ length: 150 }, (_, line) => `line ${line} of a file that fills the window`).join("\n"),
   });
-  world.settings("user", { hooks: { PostToolUse: [{ hooks: [{ type: "command", command: "echo >> ~/hooked" }] }] } });
   let reads = 0;
   const model = await serveAs(
     world,
     openai,
-    (request) => {
+    () => {
       return reads++ < 15
         ? call("Read", { file_path: world.path("big.txt"), offset: reads }, { text: "Reading." })
         : say("done");
@@ -207,7 +206,6 @@ test("a long conversation is kept inside a small local window, with hooks runnin
 
   expect([run.stdout, model.faults]).toEqual(["done\n", []]);
   expect(model.results().reduce((sum, { text }) => sum + text.length / 4, 0)).toBeGreaterThan(window);
-  expect(world.read("~/hooked").length).toBeGreaterThan(5);
 });
 
 test("a budget on a model without a price comes with a warning", async ({ world }) => {

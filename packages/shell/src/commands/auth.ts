@@ -20,7 +20,7 @@ export function register(program: Command): void {
     .description("Save a key, a cloud provider or a local server as a profile, and make it active")
     .option(
       "--provider <name>",
-      "anthropic, bedrock, vertex, foundry, openai, openrouter, ollama, or one from settings",
+      "anthropic, bedrock, mantle, vertex, foundry, openai, openrouter, ollama, or one from settings",
       "anthropic",
     )
     .option("--profile <name>", "the name to save it under (default: the provider's)")

@@ -1,9 +1,10 @@
 import { basename, dirname, join } from "node:path";
 import { type Entry, lazy, type Transcript } from "@rein/core";
-import type { Config } from "@rein/settings";
+import { type Config, isInside } from "@rein/settings";
 import { type Branch, readBranch } from "./branch.ts";
+import { parseJsonLine } from "./format.ts";
 import { directoryOf, readLabel } from "./label.ts";
-import { withLog } from "./log-file.ts";
+import { type LogFile, withLog } from "./log-file.ts";
 import { INHERITED_KEY, TranscriptLog } from "./transcript-log.ts";
 
 export { findSession, latestSession, listSessions, removeExpiredSessions, type SessionSummary } from "./catalogue.ts";
@@ -22,8 +23,12 @@ export function createTranscript(config: Config, options: TranscriptOptions): Tr
   return newTranscript(config, options);
 }
 
-/** Opens a transcript to go on with it. */
+/** Opens a transcript to go on with it. One from outside rein's own folder is copied, and never written to. */
 export function openTranscript(config: Config, path: string): { transcript: Transcript; warnings: string[] } {
+  if (!isOwn(config, path)) {
+    const transcript = forkTranscript(config, path, { persist: true });
+    return { transcript, warnings: [`Going on in a copy of ${path}, with the id ${transcript.sessionId}.`] };
+  }
   const isSidechain = basename(dirname(path)) === "subagents";
   const directory = isSidechain ? dirname(dirname(path)) : directoryOf(path);
   const location = { sessionId: basename(directory), cwd: config.cwd, path, directory, isSidechain };
@@ -31,19 +36,44 @@ export function openTranscript(config: Config, path: string): { transcript: Tran
   return { transcript, warnings: transcript.load() };
 }
 
-/** A new conversation that starts as a copy of `source`, a transcript or its path. */
+/** A new conversation that starts as a copy of `source`: a transcript, or the path of rein's or Claude Code's. */
 export function forkTranscript(config: Config, source: Transcript | string, options: TranscriptOptions): Transcript {
+  const { entries, directory } =
+    typeof source === "string"
+      ? readSource(config, source)
+      : { entries: source.history(), directory: source.directory };
   const fork = newTranscript(config, options);
-  const entries = typeof source === "string" ? readTranscript(source, "whole").entries : source.history();
   for (const entry of entries) if (!isTitle(entry)) fork.copy(entry);
-  const directory = typeof source === "string" ? directoryOf(source) : source.directory;
-  fork.append({ type: "state", key: INHERITED_KEY, value: [...fork.inheritedDirectories, directory] });
+  if (directory) fork.append({ type: "state", key: INHERITED_KEY, value: [...fork.inheritedDirectories, directory] });
   return fork;
 }
 
 /** A transcript's current branch, without opening it for writing. */
 export function readTranscript(path: string, extent: "whole" | "as-sent"): Branch {
   return withLog(path, (log) => readBranch(log, extent));
+}
+
+function isOwn(config: Config, path: string): boolean {
+  return isInside(path, config.paths.reinHome) && withLog(path, writerOf) !== "other";
+}
+
+function readSource(config: Config, path: string): { entries: Entry[]; directory?: string } {
+  if (isOwn(config, path)) return { entries: readTranscript(path, "whole").entries, directory: directoryOf(path) };
+  if (withLog(path, writerOf) === "rein") {
+    // State names files and directories, which a transcript from elsewhere has no right to.
+    return { entries: readTranscript(path, "whole").entries.filter(({ type }) => type !== "state") };
+  }
+  const { importClaudeTranscript } = require("./claude-code.ts") as typeof import("./claude-code.ts");
+  const directory = isInside(path, config.paths.claudeDir) ? join(directoryOf(path), "tool-results") : undefined;
+  return { entries: withLog(path, importClaudeTranscript), directory };
+}
+
+function writerOf(log: LogFile): "rein" | "other" | undefined {
+  for (const text of log.linesBackwards()) {
+    const line = parseJsonLine(text);
+    if (line) return typeof line.format === "number" ? "rein" : "other";
+  }
+  return undefined;
 }
 
 /** A name keeps leading to the conversation that was given it. */

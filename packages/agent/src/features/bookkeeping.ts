@@ -1,4 +1,5 @@
 import type { Session } from "@rein/core";
+import { updateOrganisationLimits } from "@rein/settings";
 import type { Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
 
@@ -19,6 +20,9 @@ export function bookkeepingFeature({ config, options, spending, hooks }: Runtime
   }
 
   return {
+    sessionStarted(session) {
+      if (!session.subagent) void updateOrganisationLimits(config);
+    },
     beforePrompt(_prompt, session) {
       refreshSettings(session);
       if (session.transcript.state("entrypoint") !== "terminal") keep(session, "entrypoint", options.entrypoint);

@@ -1,0 +1,133 @@
+import { readdirSync } from "node:fs";
+import {
+  call,
+  calls,
+  expect,
+  hang,
+  newTextOf,
+  resultsOf,
+  say,
+  systemOf,
+  test,
+  textOf,
+  toolNamesOf,
+  until,
+} from "../support/fixture.ts";
+
+const BYPASS = ["--dangerously-skip-permissions"];
+const agent = (prompt, extra = {}) => call("Agent", { description: "a task", prompt, ...extra });
+const isSubagent = (request) => !systemOf(request).includes("You are rein");
+const withoutMarks = (value) => JSON.stringify(value, (key, item) => (key === "cache_control" ? undefined : item));
+
+test("a typed subagent starts blank, with its own tools, model and transcript, and its cost is counted", async ({
+  world,
+}) => {
+  const script = [agent("find the parser", { subagent_type: "explore", model: "haiku" }), say("in a.ts"), say("done")];
+  const { model, json } = await world.ask("my private question", script, { args: ["--output-format", "json"] });
+  const inner = model.request(1);
+
+  expect(textOf(inner)).toContain("find the parser");
+  expect(textOf(inner)).not.toContain("my private question");
+  expect(toolNamesOf(inner).sort()).toEqual(["Bash", "Glob", "Grep", "Read", "WebFetch", "WebSearch"]);
+  expect(inner.body.model).toContain("haiku");
+  expect(resultsOf(model.lastRequest)[0].text).toBe("in a.ts");
+  expect(Object.values(json().modelUsage).map((usage) => usage.inputTokens)).toEqual([200, 100]);
+  expect(readdirSync(world.transcriptPath(json().session_id).replace(".jsonl", "/subagents"))).toHaveLength(1);
+});
+
+test("a fork extends its parent's request byte for byte, and reads its cache", async ({ world }) => {
+  const script = [
+    calls(agent("look deeper", { subagent_type: "fork" }), call("Glob", { pattern: "*" })),
+    say("seen"),
+    say("done"),
+  ];
+  const { model } = await world.ask("the question", script, { signed: true, billed: true });
+  const [parent, fork] = model.requests.map((request) => request.body);
+
+  expect(withoutMarks([fork.system, fork.tools])).toBe(withoutMarks([parent.system, parent.tools]));
+  expect(withoutMarks(fork.messages).startsWith(withoutMarks(parent.messages).slice(0, -1))).toBe(true);
+  expect(newTextOf(model.request(1))).toContain("look deeper");
+  expect(model.request(1).usage.cache_read_input_tokens).toBeGreaterThan(2000);
+});
+
+test("several run at once", async ({ world }) => {
+  const all = Promise.withResolvers();
+  let waiting = 0;
+  const { stdout } = await world.ask("go", (request) => {
+    if (!isSubagent(request)) return request.index === 0 ? calls(agent("a"), agent("b"), agent("c")) : say("done");
+    if (++waiting === 3) all.resolve();
+    return say("fine", { wait: all.promise });
+  });
+  expect([stdout, waiting]).toEqual(["done\n", 3]);
+});
+
+test("a background subagent has the allowlist, and wakes its parent with the report", async ({ world }) => {
+  const parentFinished = Promise.withResolvers();
+  const { model, stdout } = await world.ask("go", (request) => {
+    if (isSubagent(request)) return say("the answer is 42", { wait: parentFinished.promise });
+    if (request.index === 0) return agent("think", { run_in_background: true });
+    if (newTextOf(request).includes("the answer is 42")) return say("It is 42.");
+    parentFinished.resolve();
+    return say("Waiting.");
+  });
+  expect(stdout).toBe("It is 42.\n");
+  expect(toolNamesOf(model.requests.find(isSubagent))).not.toContain("Agent");
+});
+
+test("depth and number are limited", async ({ world }) => {
+  world.settings("user", { limits: { maxSubagentDepth: 1, maxConcurrentSubagents: 1 } });
+  const { model } = await world.ask("go", [calls(agent("a"), agent("b")), say("fine"), say("done")]);
+  expect(toolNamesOf(model.request(1))).not.toContain("Agent");
+  expect(resultsOf(model.lastRequest).map((result) => result.text)).toEqual(["fine", expect.stringContaining("limit")]);
+});
+
+test("a subagent's calls pass the parent's rules, and its denials are listed", async ({ world }) => {
+  const script = [agent("write"), call("Write", { file_path: "a", content: "" }), say("denied"), say("done")];
+  const { lines } = await world.ask("go", script, { args: ["--output-format", "stream-json"] });
+  const [outer, inner] = lines().filter((line) => line.type === "assistant");
+  expect(inner.parent_tool_use_id).toBe(outer.message.content[0].id);
+  expect(lines().at(-1).permission_denials).toMatchObject([{ tool_name: "Write" }]);
+  expect(world.exists("a")).toBe(false);
+});
+
+test("a deny rule holds however the type is spelled", async ({ world }) => {
+  const script = [agent("x", { subagent_type: "explore" }), say("done")];
+  const { model } = await world.ask("go", script, { args: ["--disallowedTools", "Agent(Explore)"] });
+  expect(model.results()[0].text).toContain("denied");
+});
+
+test("a worktree keeps changes apart, and goes if there are none", async ({ world }) => {
+  world.initGit({ "a.txt": "one\n" });
+  const isolated = agent("work", { isolation: "worktree" });
+  const script = [
+    isolated,
+    say("nothing"),
+    isolated,
+    call("Bash", { command: "echo two > a.txt" }),
+    say("changed"),
+    say("done"),
+  ];
+  const { model } = await world.ask("go", script, { args: BYPASS });
+  const [, path] = /worktree (\S+)\.$/.exec(resultsOf(model.lastRequest)[1].text);
+
+  expect([world.read("a.txt"), world.read(`${path}/a.txt`)]).toEqual(["one\n", "two\n"]);
+  expect(world.git("worktree", "list").trim().split("\n")).toHaveLength(2);
+  expect(world.git("status", "--porcelain").trim()).toBe("");
+});
+
+test("--worktree moves the main conversation, which can edit there unasked", async ({ world }) => {
+  world.initGit({ "a.txt": "one\n" });
+  const script = [call("Write", { file_path: "b.txt", content: "new" }), say("done")];
+  await world.ask("go", script, { args: ["--worktree", "try", "--permission-mode", "acceptEdits"] });
+  expect([world.exists("b.txt"), world.read(".claude/worktrees/try/b.txt")]).toEqual([false, "new"]);
+});
+
+test("an interrupt reaches a subagent, and the conversation goes on afterwards", async ({ world }) => {
+  const model = await world.serve([agent("slow"), hang(), say("back")]);
+  const rein = world.spawn(["-p", "go"]);
+  void rein.end();
+  await until(() => model.requests.length === 2);
+  expect((await rein.kill("SIGINT")).code).toBe(130);
+  expect((await world.run(["-p", "again", "-c"])).stdout).toBe("back\n");
+  expect(resultsOf(model.lastRequest)).toMatchObject([{ isError: true }]);
+});

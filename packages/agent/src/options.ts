@@ -45,6 +45,8 @@ export interface AgentOptions {
   agents?: JsonObject;
   /** The agent definition that the main conversation runs as. */
   agent?: string;
+  /** Fires the Setup hooks, with this trigger. */
+  setup?: "init" | "maintenance";
   disableSlashCommands?: boolean;
 }
 

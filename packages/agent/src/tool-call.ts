@@ -50,11 +50,16 @@ export async function callTool(use: ToolUseBlock, scope: CallScope): Promise<Too
 
     const { content, ...shown } = await run(call, scope);
     const whole: ToolResultBlock = { ...result, content };
-    return { ...heading, ...shown, result: call.tool.boundsOutput ? whole : session.context.cap(whole) };
+    return {
+      ...heading,
+      ...shown,
+      input: use.input,
+      result: call.tool.boundsOutput ? whole : session.context.cap(whole),
+    };
   } catch (error) {
     const content = session.runtime.secrets.mask(failureText(error, signal));
     const failed = session.context.cap({ ...result, content, is_error: true });
-    return { ...heading, result: failed, denied: error instanceof Denied };
+    return { ...heading, input: use.input, result: failed, denied: error instanceof Denied };
   }
 }
 

@@ -116,9 +116,8 @@ export class Turn implements LoopSteps {
     const { session, signal, result } = this;
     const outcomes = await runBatch(uses, reply.malformedCalls, session, signal);
     result.toolCalls += uses.length;
-    for (const [index, { id, input }] of uses.entries()) {
-      const outcome = outcomes[index];
-      if (outcome?.denied) this.runtime.denials.push({ toolName: outcome.name, toolUseId: id, input });
+    for (const { denied, name, input, result: answer } of outcomes) {
+      if (denied) this.runtime.denials.push({ toolName: name, toolUseId: answer.tool_use_id, input });
     }
     signal.throwIfAborted();
     await this.runtime.each((feature) => feature.afterTools?.(outcomes, session, signal));

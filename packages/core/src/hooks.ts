@@ -43,6 +43,6 @@ export interface Hooks {
   listensTo(event: string): boolean;
   /** `fields` are the event's own, in their wire names. */
   fire(event: string, fields: JsonObject, scope: HookScope): Promise<HookOutcome>;
-  /** Adds hooks for `session` until the returned function is called, as a skill or a subagent does. */
-  add(source: HookSource, session: Session): () => void;
+  /** Adds hooks, for `session` and its subagents or else for all, until the returned function is called. */
+  add(source: HookSource, session?: Session): () => void;
 }

@@ -7,6 +7,7 @@ export * from "./hooks.ts";
 export * from "./loop.ts";
 export * from "./messages.ts";
 export * from "./model.ts";
+export * from "./permission-answer.ts";
 export * from "./permissions.ts";
 export * from "./session.ts";
 export * from "./stop-reasons.ts";

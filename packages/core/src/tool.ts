@@ -80,6 +80,8 @@ export interface ToolCall {
 export interface ToolOutcome {
   name: string;
   title: string;
+  /** As the model gave it. */
+  input: JsonObject;
   result: ToolResultBlock;
   diff?: FileDiff;
   denied?: boolean;

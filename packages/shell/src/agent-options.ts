@@ -40,6 +40,7 @@ export function agentOptions(flags: RunFlags, entrypoint: AgentOptions["entrypoi
     pluginDirectories: flags.pluginDir?.map((directory) => resolve(directory)),
     agents: flags.agents,
     agent: flags.agent,
+    setup: flags.maintenance ? "maintenance" : flags.init || flags.initOnly ? "init" : undefined,
     disableSlashCommands: flags.disableSlashCommands,
   };
 }

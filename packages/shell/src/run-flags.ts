@@ -51,6 +51,9 @@ export interface RunFlags extends ConfigFlags {
   agents?: JsonObject;
   agent?: string;
   disableSlashCommands?: boolean;
+  init?: boolean;
+  initOnly?: boolean;
+  maintenance?: boolean;
 }
 
 export function addRunFlags(program: Command): void {
@@ -112,6 +115,9 @@ export function addRunFlags(program: Command): void {
     .option("--plugin-dir <directory>", "load a plugin from there; may be repeated", collect)
     .option("--agents <json>", "define subagents", jsonObject)
     .option("--agent <name>", "run the main conversation as this agent")
+    .option("--init", "run the Setup hooks first")
+    .option("--init-only", "run the Setup and SessionStart hooks, and exit")
+    .option("--maintenance", "run the Setup hooks first, with the trigger maintenance")
     .option("--disable-slash-commands", "treat a leading / as text, and offer no skills");
   addConfigFlags(program);
 }
@@ -140,7 +146,7 @@ function uuid(value: string): string {
   return value;
 }
 
-function jsonObject(text: string): JsonObject {
+export function jsonObject(text: string): JsonObject {
   let value: unknown;
   try {
     value = JSON.parse(text);

@@ -14,7 +14,7 @@ export async function runPrint(argument: string, flags: RunFlags): Promise<void>
     throw new UserError("With -p, --resume needs an id or a name. --continue takes the latest.");
   const config = await configFromFlags(flags);
   requireTrust(config);
-  const prompt = await readPrompt(argument, config.limits);
+  const prompt = flags.initOnly ? "" : await readPrompt(argument, config.limits);
   const agent = await Agent.create(config, agentOptions(flags, "print"));
 
   const printer = createPrinter(agent, flags);
@@ -34,6 +34,7 @@ export async function runPrint(argument: string, flags: RunFlags): Promise<void>
   });
 
   await agent.start();
+  if (flags.initOnly) await exitAfterClosing(agent, 0);
   await agent.prompt(prompt);
   if (last && !isFailure(last)) await agent.idle();
   if (silenced) return;

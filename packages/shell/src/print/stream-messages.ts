@@ -1,6 +1,7 @@
 import type { Agent } from "@rein/agent/agent";
 import { availableTools } from "@rein/agent/toolbox";
 import { type AgentEvent, type Entry, isResult, type JsonObject, type Session, type ToolOutcome } from "@rein/core";
+import { credentialStatus } from "@rein/providers/credentials";
 import { version } from "../../../../package.json";
 import type { RunFlags } from "../run-flags.ts";
 import { resultMessage, wireToolName } from "./result-message.ts";
@@ -54,7 +55,8 @@ function initMessage(agent: Agent): JsonObject {
     agents: runtime.extensions.agents().map((definition) => definition.name),
     plugins: runtime.extensions.plugins.map(({ name, root, version }) => ({ name, path: root, version })),
     output_style: runtime.config.settings.outputStyle ?? "default",
-    apiKeySource: runtime.config.env.ANTHROPIC_API_KEY ? "ANTHROPIC_API_KEY" : "none",
+    apiKeySource: credentialStatus(runtime.config, { model: session.model.id, profile: runtime.options.profile })
+      .source,
     claude_code_version: version,
   };
 }

@@ -130,6 +130,29 @@ test("saved settings stay out of git and out of Claude Code's folder", async ({ 
   expect(config.settings.permissions.allow).toEqual(["Grep", "Read"]);
 });
 
+test("a save never lands in the user's own settings, from the home directory or through a project's link", async ({
+  world,
+}) => {
+  world.settings("user", {});
+  const atHome = await load(world, { cwd: world.home });
+  await updateSettings(atHome, "local", allow("Read"));
+  expect(atHome.settings.permissions.allow).toEqual(["Read"]);
+  await expect(updateSettings(atHome, "project", allow("Read"))).rejects.toThrow("your own");
+
+  world.write({ ".claude/keep": "" });
+  symlinkSync(world.path("~/.rein/settings.json"), world.path(".claude/settings.local.json"));
+  await expect(updateSettings(await load(world), "local", allow("Read"))).rejects.toThrow("your own");
+  expect([readdirSync(world.path("~/.claude")), world.readJson("~/.claude/settings.json")]).toEqual([
+    ["settings.json"],
+    {},
+  ]);
+});
+
+test("--settings takes a pipe", async ({ world }) => {
+  const wrap = ["bash", "-c", `"$@" --settings <(echo '{"limits":{"readMaxBytes":7}}')`, "bash"];
+  expect((await world.run(["limits", "readMaxBytes"], { wrap })).stdout).toMatch(/^readMaxBytes +7 +--settings$/m);
+});
+
 test("no area's limit is hidden by another's of the same name", async () => {
   const folder = `${REPOSITORY}packages/settings/src/limits`;
   const modules = await Promise.all(readdirSync(folder).map((name) => import(`${folder}/${name}`)));

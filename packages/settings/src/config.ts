@@ -56,10 +56,12 @@ export interface ConfigChanges {
 
 export async function loadConfig(options: ConfigOptions): Promise<Config> {
   const cwd = realPath(options.cwd);
+  const paths = resolvePaths(cwd, options.env);
   const site: Site = {
     cwd,
     ...findProject(cwd),
-    paths: resolvePaths(cwd, options.env),
+    paths,
+    realHome: realPath(paths.home),
     sources: options.sources ?? ["user", "project", "local"],
     bare: options.bare ?? false,
     texts: new TextCache(),

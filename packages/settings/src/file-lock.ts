@@ -1,12 +1,20 @@
 import { closeSync, fstatSync, openSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf, UserError } from "@rein/core";
+import { lazy, messageOf, UserError } from "@rein/core";
 import { ensurePrivateDirectory, linkTarget, statIfPresent } from "./files.ts";
 
 const EXCLUSIVE_WITHOUT_WAITING = 2 | 4;
 const WAIT_MS = 60_000;
 
-let flock: ((descriptor: number, operation: number) => number) | undefined;
+const libc = lazy(() => {
+  const { dlopen } = require("bun:ffi") as typeof import("bun:ffi");
+  return dlopen("libc.so.6", { flock: { args: ["i32", "i32"], returns: "i32" } }).symbols;
+});
+
+/** Locks an open file until it is closed. False if another holder has it. */
+export function tryLock(descriptor: number): boolean {
+  return libc().flock(descriptor, EXCLUSIVE_WITHOUT_WAITING) === 0;
+}
 
 /** Runs `action` while no other holder of `path`'s lock does. The kernel frees the lock of a killed process. */
 export async function withFileLock<T>(path: string, action: () => T | Promise<T>): Promise<T> {
@@ -21,14 +29,11 @@ export async function withFileLock<T>(path: string, action: () => T | Promise<T>
 }
 
 async function acquire(lockPath: string): Promise<number> {
-  const { dlopen } = await import("bun:ffi");
-  flock ??= dlopen("libc.so.6", { flock: { args: ["i32", "i32"], returns: "i32" } }).symbols.flock;
   const deadline = Date.now() + WAIT_MS;
   while (Date.now() < deadline) {
     const descriptor = openLockFile(lockPath);
-    const locked = flock(descriptor, EXCLUSIVE_WITHOUT_WAITING) === 0;
     // The last holder removes the file, so a lock on a file that is no longer there excludes nobody.
-    if (locked && fstatSync(descriptor).ino === statIfPresent(lockPath)?.ino) return descriptor;
+    if (tryLock(descriptor) && fstatSync(descriptor).ino === statIfPresent(lockPath)?.ino) return descriptor;
     closeSync(descriptor);
     await Bun.sleep(2 + Math.random() * 10);
   }

@@ -2,6 +2,7 @@ import {
   closeSync,
   fchmodSync,
   fsyncSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readFileSync,
@@ -13,7 +14,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { errorCode, messageOf, UserError } from "@rein/core";
 
 const DEFAULT_MAX_BYTES = 4 * 1024 * 1024;
@@ -31,7 +32,10 @@ export function statIfPresent(path: string): Stats | undefined {
 /** A UTF-8 file's text without its byte order mark, or undefined when it is missing. */
 export function readTextFile(path: string, maxBytes: number = DEFAULT_MAX_BYTES): string | undefined {
   const stats = statIfPresent(path);
-  if (!stats) return undefined;
+  return stats && readText(path, stats, maxBytes);
+}
+
+function readText(path: string, stats: Stats, maxBytes: number): string {
   // Reading a link to a pipe or device would never end.
   if (!stats.isFile()) throw new UserError(`${path} is not a regular file. Replace or remove it.`);
   if (stats.size > maxBytes) {
@@ -51,16 +55,16 @@ export function changeStamp(stats: Stats | undefined): string | undefined {
 
 /** Reads each file once for as long as it stays unchanged. */
 export class TextCache {
-  readonly #files = new Map<string, { stamp: string | undefined; text: string | undefined }>();
+  readonly #files = new Map<string, { stamp: string | undefined; text: string }>();
 
   /** Undefined unless `path` leads to a regular file. */
-  read(path: string, maxBytes?: number): string | undefined {
+  read(path: string, maxBytes: number = DEFAULT_MAX_BYTES): string | undefined {
     const stats = statIfPresent(path);
     if (!stats?.isFile()) return undefined;
     const stamp = changeStamp(stats);
     const known = this.#files.get(path);
-    if (known?.stamp === stamp && stats.size <= (maxBytes ?? DEFAULT_MAX_BYTES)) return known?.text;
-    const text = readTextFile(path, maxBytes);
+    if (known?.stamp === stamp && stats.size <= maxBytes) return known?.text;
+    const text = readText(path, stats, maxBytes);
     this.#files.set(path, { stamp, text });
     return text;
   }
@@ -75,13 +79,12 @@ export function linkTarget(path: string): string {
   try {
     return realpathSync(path);
   } catch (error) {
-    if (errorCode(error) !== "ENOENT") throw error;
+    if (errorCode(error) !== "ENOENT")
+      throw new UserError(`Cannot reach ${path}: ${messageOf(error)}. Check its folder and links.`);
   }
-  try {
-    return linkTarget(resolve(dirname(path), readlinkSync(path)));
-  } catch {
-    return path;
-  }
+  const folder = linkTarget(dirname(path));
+  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? linkTarget(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
 }
 
 /**

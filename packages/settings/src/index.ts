@@ -1,6 +1,6 @@
 export type { ClaudeProjectState, ClaudeState } from "./claude-state.ts";
 export { type Config, type ConfigChanges, type ConfigOptions, loadConfig } from "./config.ts";
-export { withFileLock } from "./file-lock.ts";
+export { tryLock, withFileLock } from "./file-lock.ts";
 export { ensurePrivateDirectory, readTextFile, statIfPresent, writeAtomic } from "./files.ts";
 export { type Frontmatter, parseFrontmatter } from "./frontmatter.ts";
 export { type GitOptions, type GitResult, runGit } from "./git.ts";

@@ -29,7 +29,8 @@ function parseUnchecked(text: string, name: string): unknown {
 
 /** Parses and validates JSON. Errors name `name`, the line and the key. Blank text is an empty object. */
 export function parseJson<T>(text: string, name: string, schema: z.ZodType<T>): T {
-  const result = schema.safeParse(parseUnchecked(text, name));
+  // Compiling a validator takes milliseconds, far longer than checking one file without it.
+  const result = schema.safeParse(parseUnchecked(text, name), { jitless: true });
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   const keys = issue?.path.filter((key) => typeof key !== "symbol") ?? [];

@@ -1,9 +1,9 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UserError } from "@rein/core";
 import { changeStamp, readTextFile, statIfPresent, type TextCache } from "./files.ts";
 import { parseJson } from "./json.ts";
-import { expandHome, type Paths, realPath } from "./paths.ts";
+import { expandHome, type Paths } from "./paths.ts";
 import type { Project } from "./project.ts";
 import type { Settings } from "./schema/index.ts";
 
@@ -23,6 +23,8 @@ export interface Layer {
 export interface Site extends Project {
   cwd: string;
   paths: Paths;
+  /** The home directory with its links resolved, as those of `cwd` are. */
+  realHome: string;
   sources: readonly SettingSource[];
   bare: boolean;
   /** For project files that both the trust check and a feature read. */
@@ -68,12 +70,17 @@ function parseLayer(place: Omit<Layer, "values">, text: string): Layer {
 export function settingsPath(site: Site, source: SettingSource): string {
   if (source === "user") return join(site.paths.reinHome, "settings.json");
   if (source === "project") return join(site.cwd, ".claude/settings.json");
-  return join(site.mainRoot === site.paths.home ? site.cwd : site.mainRoot, ".claude/settings.local.json");
+  const directory = site.mainRoot === site.realHome ? site.cwd : site.mainRoot;
+  // In the home directory `.claude` is Claude Code's own folder, which rein does not write.
+  return join(
+    holdsUserFolder(site, directory) ? site.paths.projectState : join(directory, ".claude"),
+    "settings.local.json",
+  );
 }
 
 /** Whether `directory/.claude` is the user's own folder, as it is in the home directory. */
 export function holdsUserFolder(site: Site, directory: string): boolean {
-  return join(directory, ".claude") === site.paths.claudeDir || directory === realPath(site.paths.home);
+  return join(directory, ".claude") === site.paths.claudeDir || directory === site.realHome;
 }
 
 /** Every settings file that could apply, from lowest to highest. */
@@ -105,7 +112,10 @@ function flagFile({ cwd, paths }: Site, flagSettings: string): Pick<SettingsFile
   });
   if (flagSettings.trimStart().startsWith("{")) return fixed(flagSettings);
   const path = resolve(cwd, expandHome(flagSettings, paths.home));
-  if (!statIfPresent(path)) throw new UserError(`--settings: ${path} does not exist. Give a file or inline JSON.`);
+  const stats = statIfPresent(path);
+  if (!stats) throw new UserError(`--settings: ${path} does not exist. Give a file or inline JSON.`);
+  // As from `--settings <(...)`, which can be read only once.
+  if (stats.isFIFO() || stats.isSocket()) return fixed(new TextDecoder().decode(readFileSync(path)));
   return new SettingsFile({ source: "flag", path, anchor: dirname(path) });
 }
 

@@ -1,8 +1,10 @@
 import { dirname, join } from "node:path";
+import { UserError } from "@rein/core";
 import type { Config } from "./config.ts";
-import { readTextFile, statIfPresent, writeAtomic } from "./files.ts";
+import { linkTarget, readTextFile, statIfPresent, writeAtomic } from "./files.ts";
 import { isJsonObject, type JsonChange, parseJson, updateJsonFile } from "./json.ts";
 import { loadSchema, type SettingSource, settingsPath } from "./layers.ts";
+import { isInside } from "./paths.ts";
 import type { Settings } from "./schema/index.ts";
 import type { GatedItem } from "./trust/items.ts";
 import { splitSettings } from "./trust/settings-items.ts";
@@ -20,6 +22,7 @@ export async function updateSettings(
   change: JsonChange<Settings>,
 ): Promise<string> {
   const path = settingsPath(config, source);
+  if (source !== "user") refuseUserFiles(config, source, path);
   const gatedItems = (settings: unknown): GatedItem[] =>
     splitSettings({ path, values: parseJson(JSON.stringify(settings, null, 2), path, loadSchema().settingsSchema) })
       .items;
@@ -37,9 +40,18 @@ export async function updateSettings(
   return path;
 }
 
+/** Links are followed, so a project could otherwise turn an approval for itself into one for every project. */
+function refuseUserFiles({ paths }: Config, source: SettingSource, path: string): void {
+  const target = linkTarget(path);
+  const userFiles = [paths.claudeJson, join(paths.claudeDir, "settings.json"), join(paths.reinHome, "settings.json")];
+  if (!userFiles.some((file) => linkTarget(file) === target)) return;
+  throw new UserError(`The ${source} settings here are your own ${target}. Save to user settings instead.`);
+}
+
 function excludeFromGit({ mainRoot }: Config): void {
   const path = join(mainRoot, ".git/info/exclude");
   if (!statIfPresent(dirname(dirname(path)))?.isDirectory()) return;
+  if (!isInside(linkTarget(path), mainRoot)) return;
   const text = readTextFile(path) ?? "";
   if (text.split("\n").includes(LOCAL_FILE_PATTERN)) return;
   writeAtomic(path, `${text}${text === "" || text.endsWith("\n") ? "" : "\n"}${LOCAL_FILE_PATTERN}\n`, { mode: 0o644 });

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isInside, realPath } from "./paths.ts";
 import { type GatedItem, gatedItem, OUTSIDE_FILE } from "./trust/items.ts";
@@ -25,28 +25,33 @@ export function findMarkdown(
   choose: (folder: string, names: string[]) => string[] = (_folder, names) => names,
 ): string[] {
   const visited = new Set<string>();
-  const visit = (path: string, outer: Boundary | undefined): string[] => {
-    if (!existsSync(path)) return [];
-    const target = realPath(path);
-    const inner = cross(outer, path, target);
+  const follow = (link: string, outer: Boundary | undefined): string[] => {
+    if (!existsSync(link)) return [];
+    const target = realPath(link);
+    const inner = cross(outer, link, target);
     if (inner === false) return [];
-    if (!statSync(path).isDirectory()) return path.endsWith(".md") ? [path] : [];
+    if (statSync(target).isDirectory()) return visit(link, target, inner);
+    return link.endsWith(".md") ? [link] : [];
+  };
+  const visit = (folder: string, target: string, inner: Boundary | undefined): string[] => {
     if (visited.has(target)) return [];
     visited.add(target);
-    return (path === root ? entries(path) : choose(path, entries(path))).flatMap((name) =>
-      visit(join(path, name), inner),
-    );
+    const entries = entriesOf(folder);
+    const names = [...entries.keys()].sort();
+    return (folder === root ? names : choose(folder, names)).flatMap((name) => {
+      const path = join(folder, name);
+      if (entries.get(name)?.isDirectory()) return visit(path, join(target, name), inner);
+      if (entries.get(name)?.isFile()) return name.endsWith(".md") ? [path] : [];
+      return follow(path, inner);
+    });
   };
-  return visit(root, boundary);
+  return follow(root, boundary);
 }
 
-function entries(folder: string): string[] {
+function entriesOf(folder: string): Map<string, Dirent> {
   try {
-    return readdirSync(folder, { withFileTypes: true })
-      .filter((entry) => !entry.isFile() || entry.name.endsWith(".md"))
-      .map((entry) => entry.name)
-      .sort();
+    return new Map(readdirSync(folder, { withFileTypes: true }).map((entry) => [entry.name, entry]));
   } catch {
-    return [];
+    return new Map();
   }
 }

@@ -48,6 +48,7 @@ export function promptFeature(runtime: Runtime): PromptFeature {
   const usesGit = (): boolean =>
     config.isGitRepository && !config.bare && config.settings.includeGitInstructions !== false;
   // Started now, so that git runs while the rest of the agent loads.
+  const builtAt = performance.now();
   let earlyStatus = usesGit() && !options.continue && !options.resume ? gitStatus(config, closing.signal) : undefined;
 
   const warner = (session: Session) => (text: string) => {
@@ -103,7 +104,8 @@ export function promptFeature(runtime: Runtime): PromptFeature {
 
   async function announceGitStatus(session: Session, signal: AbortSignal): Promise<void> {
     if (!usesGit() || session.subagent || session.transcript.announced(GIT_STATUS_KEY)) return;
-    const status = earlyStatus ?? gitStatus(config, closing.signal);
+    const isFresh = performance.now() - builtAt < config.limits.gitStatusWaitMs;
+    const status = (isFresh && earlyStatus) || gitStatus(config, closing.signal);
     earlyStatus = undefined;
     // In a huge repository the request goes without it, and a later one carries it.
     const { promise: done, resolve: stopWaiting } = Promise.withResolvers<void>();

@@ -15,7 +15,7 @@ export const generalKeys = {
     .number()
     .min(0)
     .optional()
-    .describe("Days after which transcripts are deleted; unset keeps them."),
+    .describe("Days after which transcripts are deleted; 0 or unset keeps them. Ignored in a project's files."),
   language: z.string().optional().describe("The language that the agent replies in."),
   outputStyle: z.string().optional().describe("The name of an output style."),
   attribution: z

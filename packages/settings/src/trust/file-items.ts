@@ -12,6 +12,7 @@ import { commandLine, hookItems, staysWithProvider } from "./settings-items.ts";
 const SKILL_FOLDERS = [".claude/skills", ".agents/skills"];
 const DEFINITION_FOLDERS = [".claude/commands", ".claude/agents", ".claude/output-styles"];
 const PLUGIN_FILES = [".claude-plugin/plugin.json", "hooks/hooks.json", ".mcp.json", ".lsp.json"];
+const MAY_HOLD_SHELL = /!`|[`~][ \t]*!/;
 const INLINE_SHELL = /(?<!\S)!`([^`]+)`|^[ \t]*(`{3,}|~{3,})[ \t]*![^\n]*\n([\s\S]*?)(?:^[ \t]*\2|$(?![\s\S]))/gm;
 
 /** Everything that needs trust in a project's files, its settings aside. */
@@ -83,7 +84,9 @@ function markdownItems({ data, body }: Frontmatter, path: string): GatedItem[] {
     ...(data["allowed-tools"] ? [gatedItem("allowed-tools", path, data["allowed-tools"])] : []),
     ...(widensMode ? [gatedItem("permissionMode", path, data.permissionMode)] : []),
     ...(staysWithProvider(data.model) ? [] : [gatedItem("model", path, data.model)]),
-    ...[...body.matchAll(INLINE_SHELL)].map((match) => gatedItem("inline shell", path, (match[1] ?? match[3])?.trim())),
+    ...[...(MAY_HOLD_SHELL.test(body) ? body.matchAll(INLINE_SHELL) : [])].map((match) =>
+      gatedItem("inline shell", path, (match[1] ?? match[3])?.trim()),
+    ),
   ];
 }
 

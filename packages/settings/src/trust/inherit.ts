@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { messageOf } from "@rein/core";
 import type { Config } from "../config.ts";
-import { directoriesBetween, realPath } from "../paths.ts";
+import { directoriesBetween } from "../paths.ts";
 import { recordPath, saveApprovals } from "./store.ts";
+import { readsProjectFiles } from "./trust.ts";
 
 /**
  * Takes over Claude Code's trust in a project that rein sees for the first time, pinned to what the project holds
@@ -10,8 +11,8 @@ import { recordPath, saveApprovals } from "./store.ts";
  */
 export async function inheritTrust(config: Config): Promise<boolean> {
   const { items } = config.trust;
-  const seesWholeProject = config.sources.includes("project") && !config.bare;
-  if (!seesWholeProject || !existsSync(config.paths.claudeJson) || existsSync(recordPath(config))) return false;
+  if (!readsProjectFiles(config) || !existsSync(config.paths.claudeJson) || existsSync(recordPath(config)))
+    return false;
   // A project with nothing to approve is recorded too, or a hook pulled later would pass as first sight.
   if (items.length > 0 && !isTrustedInClaudeCode(config)) return false;
   try {
@@ -25,9 +26,9 @@ export async function inheritTrust(config: Config): Promise<boolean> {
 
 /** Claude Code's trust reaches subdirectories but not nested repositories, and never lasts for the home directory. */
 function isTrustedInClaudeCode(config: Config): boolean {
-  const home = realPath(config.paths.home);
   const top = config.isGitRepository ? config.projectRoot : "/";
   return [config.mainRoot, ...directoriesBetween(top, config.cwd)].some(
-    (directory) => directory !== home && config.claudeState().projects[directory]?.hasTrustDialogAccepted === true,
+    (directory) =>
+      directory !== config.realHome && config.claudeState().projects[directory]?.hasTrustDialogAccepted === true,
   );
 }

@@ -114,9 +114,17 @@ function flagFile({ cwd, paths }: Site, flagSettings: string): Pick<SettingsFile
   const path = resolve(cwd, expandHome(flagSettings, paths.home));
   const stats = statIfPresent(path);
   if (!stats) throw new UserError(`--settings: ${path} does not exist. Give a file or inline JSON.`);
-  // As from `--settings <(...)`, which can be read only once.
-  if (stats.isFIFO() || stats.isSocket()) return fixed(new TextDecoder().decode(readFileSync(path)));
+  if (stats.isFIFO() || stats.isSocket()) return fixed(readPipe(path));
   return new SettingsFile({ source: "flag", path, anchor: dirname(path) });
+}
+
+const pipes = new Map<string, string>();
+
+/** A pipe, as from `--settings <(...)`, can be read only once, and the configuration is loaded again after trust. */
+function readPipe(path: string): string {
+  const text = pipes.get(path) ?? new TextDecoder().decode(readFileSync(path));
+  pipes.set(path, text);
+  return text;
 }
 
 function managedPaths(managedDir: string): string[] {

@@ -266,7 +266,7 @@ test("StopFailure, and the worktree hooks", async ({ world }) => {
     say("ok"),
     httpError(402),
   ];
-  const { model } = await world.ask("go", script);
+  const { model } = await world.ask("go", script, { args: BYPASS });
   expect([model.results()[0].text, world.exists("~/tree")]).toEqual([world.path("~/tree"), false]);
   expect(logged(world)).toMatchObject([{ hook_event_name: "StopFailure" }]);
 });

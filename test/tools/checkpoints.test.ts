@@ -14,7 +14,9 @@ async function rewind(world, prompt, options) {
   const config = await loadConfig({ cwd: world.path("."), env: world.env });
   const agent = await Agent.create(config, { entrypoint: "print", persist: true, continue: true });
   try {
-    const { uuid } = agent.session.transcript.history().find((entry) => isPrompt(entry) && entry.message.content[0].text === prompt);
+    const { uuid } = agent.session.transcript
+      .history()
+      .find((entry) => isPrompt(entry) && entry.message.content[0].text === prompt);
     return await agent.runtime.checkpoints.rewindFiles(agent.session, uuid, options);
   } finally {
     await agent.close();
@@ -33,7 +35,12 @@ test("F12: only the agent's edits revert", async ({ world }) => {
   expect(await rewind(world, "go", { dryRun: true })).toEqual(expected);
   expect(world.read("a")).toBe("new\r\nlines\r\n");
   expect(await rewind(world, "go")).toEqual(expected);
-  expect([world.read("a"), world.exists("made"), world.read("b"), world.read("c")]).toEqual(["old\r\n", false, "mine", "untracked"]);
+  expect([world.read("a"), world.exists("made"), world.read("b"), world.read("c")]).toEqual([
+    "old\r\n",
+    false,
+    "mine",
+    "untracked",
+  ]);
   expect(world.git("rev-parse", "HEAD")).toBe(head);
   expect((await rewind(world, "go")).filesChanged).toEqual([]);
 });
@@ -43,7 +50,11 @@ test("the user's later changes are kept: merged where apart, else the file is sk
   await play(world, [[edit("apart", "line 15;", "agent"), edit("clash", "old", "agent"), write("made", "agent\n")]]);
   world.write({ apart: `mine\n${world.read("apart")}`, clash: "mine\n", made: "agent\nmine\n" });
   const { skipped } = await rewind(world, "go");
-  expect(["apart", "clash", "made"].map((name) => world.read(name))).toEqual([`mine\n${numbered(20)}`, "mine\n", "agent\nmine\n"]);
+  expect(["apart", "clash", "made"].map((name) => world.read(name))).toEqual([
+    `mine\n${numbered(20)}`,
+    "mine\n",
+    "agent\nmine\n",
+  ]);
   expect(skipped.map(({ path }) => path)).toEqual([world.path("clash"), world.path("made")]);
 });
 
@@ -53,7 +64,11 @@ test("any prompt can be reached, across a compaction and a fork, and back again"
   await play(world, [write("a", "2")], { prompt: "second", ...RESUME });
   await play(world, [], { prompt: "/compact", ...RESUME });
   await play(world, [write("a", "3")], { prompt: "third", args: ["--continue", "--fork-session"] });
-  for (const [prompt, content] of [["second", "1"], ["first", "0"], ["third", "2"]]) {
+  for (const [prompt, content] of [
+    ["second", "1"],
+    ["first", "0"],
+    ["third", "2"],
+  ]) {
     await rewind(world, prompt);
     expect(world.read("a")).toBe(content);
   }
@@ -61,7 +76,9 @@ test("any prompt can be reached, across a compaction and a fork, and back again"
 
 test("a subagent's edits and a formatter hook's are taken back too", async ({ world }) => {
   world.write({ a: "old\n" });
-  world.settings("user", { hooks: { PostToolUse: [{ matcher: "Edit", hooks: [{ type: "command", command: "sed -i s/new/NEW/ a" }] }] } });
+  world.settings("user", {
+    hooks: { PostToolUse: [{ matcher: "Edit", hooks: [{ type: "command", command: "sed -i s/new/NEW/ a" }] }] },
+  });
   const delegate = call("Agent", { description: "Edit", prompt: "Edit a", run_in_background: false });
   await play(world, [delegate, edit("a", "old", "new"), say("edited")]);
   expect(world.read("a")).toBe("NEW\n");

@@ -1,4 +1,15 @@
-import { appendFileSync, chmodSync, chownSync, linkSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  chownSync,
+  linkSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+} from "node:fs";
 import { call, expect, test } from "../support/fixture.ts";
 import { edit, meanwhile, play, read, write } from "./play.ts";
 
@@ -7,10 +18,20 @@ const bytesOf = (world, path) => readFileSync(world.path(path)).toString("latin1
 test("F1: CRLF files match LF text and keep their endings", async ({ world }) => {
   world.write({ a: "red\r\nblue\r\nend\r\n", mixed: "a\nb\r\nc\n", whole: "x\r\n" });
   const { texts } = await play(world, [
-    [read("a"), edit("a", "red\nblue", "one\ntwo"), edit("mixed", "b", "b\nb2"), read("whole"), write("whole", "y\nz\n")],
+    [
+      read("a"),
+      edit("a", "red\nblue", "one\ntwo"),
+      edit("mixed", "b", "b\nb2"),
+      read("whole"),
+      write("whole", "y\nz\n"),
+    ],
   ]);
   expect(texts[0]).toBe("1\tred\n2\tblue\n3\tend");
-  expect(["a", "mixed", "whole"].map((name) => world.read(name))).toEqual(["one\r\ntwo\r\nend\r\n", "a\nb\r\nb2\r\nc\n", "y\r\nz\r\n"]);
+  expect(["a", "mixed", "whole"].map((name) => world.read(name))).toEqual([
+    "one\r\ntwo\r\nend\r\n",
+    "a\nb\r\nb2\r\nc\n",
+    "y\r\nz\r\n",
+  ]);
 });
 
 test("F2: a tab quoted as spaces is named", async ({ world }) => {
@@ -23,14 +44,18 @@ test("F2: a tab quoted as spaces is named", async ({ world }) => {
 
 test("F3: exactly one BOM remains", async ({ world }) => {
   world.write({ a: "\ufeffone\n", b: "\ufeffone\n", c: "\ufeffone\n" });
-  const { texts } = await play(world, [[read("b"), read("c"), edit("a", "one", "two"), write("b", "two\n"), write("c", "\ufefftwo\n")]]);
+  const { texts } = await play(world, [
+    [read("b"), read("c"), edit("a", "one", "two"), write("b", "two\n"), write("c", "\ufefftwo\n")],
+  ]);
   expect(texts[0]).toBe("1\tone");
   for (const name of "abc") expect(bytesOf(world, name)).toBe("\xef\xbb\xbftwo\n");
 });
 
 test("F4: bytes of a legacy encoding survive", async ({ world }) => {
   world.write({ a: Buffer.from("n=1\n# caf\xe9\n", "latin1") });
-  const { failed } = await play(world, [[read("a"), edit("a", "n=1", "n=2"), edit("a", "n=2", "n=é"), write("a", "n=3\n# caf\ufffd\n")]]);
+  const { failed } = await play(world, [
+    [read("a"), edit("a", "n=1", "n=2"), edit("a", "n=2", "n=é"), write("a", "n=3\n# caf\ufffd\n")],
+  ]);
   expect(failed).toEqual([false, false, true, true]);
   expect(bytesOf(world, "a")).toBe("n=2\n# caf\xe9\n");
 });
@@ -54,12 +79,17 @@ test("F7: symbolic and hard links survive", async ({ world }) => {
   linkSync(world.path("first"), world.path("second"));
   await play(world, [[edit("link", "one", "two"), edit("first", "long", "much longer"), edit("second", " line", "")]]);
   expect(lstatSync(world.path("link")).isSymbolicLink()).toBe(true);
-  expect(["target", "first", "second"].map((name) => world.read(name))).toEqual(["two", "a much longer", "a much longer"]);
+  expect(["target", "first", "second"].map((name) => world.read(name))).toEqual([
+    "two",
+    "a much longer",
+    "a much longer",
+  ]);
 });
 
 test("F8: mode and group survive", async ({ world }) => {
   world.write({ run: "echo one" });
-  const group = process.getuid() === 0 ? 4321 : (process.getgroups().find((id) => id !== process.getgid()) ?? process.getgid());
+  const group =
+    process.getuid() === 0 ? 4321 : (process.getgroups().find((id) => id !== process.getgid()) ?? process.getgid());
   chownSync(world.path("run"), process.getuid(), group);
   chmodSync(world.path("run"), 0o750);
   await play(world, [edit("run", "one", "two")]);
@@ -103,14 +133,18 @@ test("what was read is known after a resume", async ({ world }) => {
   world.write({ a: "old\n", b: "old\n" });
   await play(world, [[read("a"), read("b")]]);
   world.write({ b: "the user's\n" });
-  const { texts, failed } = await play(world, [read("a"), [write("a", "new\n"), write("b", "new\n")]], { args: ["--continue"] });
+  const { texts, failed } = await play(world, [read("a"), [write("a", "new\n"), write("b", "new\n")]], {
+    args: ["--continue"],
+  });
   expect(texts[2]).toContain("unchanged");
   expect(failed.slice(3)).toEqual([false, true]);
 });
 
 test("an ambiguous, missing or empty match changes nothing", async ({ world }) => {
   world.write({ a: "x\ny\nx\n" });
-  const { texts, failed } = await play(world, [[edit("a", "x", "z"), edit("a", "q", "z"), edit("a", "", "z"), edit("b", "x", "z")]]);
+  const { texts, failed } = await play(world, [
+    [edit("a", "x", "z"), edit("a", "q", "z"), edit("a", "", "z"), edit("b", "x", "z")],
+  ]);
   expect(failed).toEqual([true, true, true, true]);
   expect(texts[0]).toContain("2 times (lines 1, 3)");
   expect(world.read("a")).toBe("x\ny\nx\n");
@@ -128,19 +162,39 @@ test("a write that runs out of space leaves the file whole", async ({ world }) =
 });
 
 test("NotebookEdit changes one cell and leaves the rest byte for byte", async ({ world }) => {
-  const cell = (id, source) => ({ cell_type: "code", execution_count: 1, id, metadata: {}, outputs: [{ output_type: "stream", text: ["42\n"] }], source });
-  const notebook = { cells: [cell("a", ["x = 1"]), cell("b", ["print(x)"])], metadata: { scale: 1.5 }, nbformat: 4, nbformat_minor: 5 };
+  const cell = (id, source) => ({
+    cell_type: "code",
+    execution_count: 1,
+    id,
+    metadata: {},
+    outputs: [{ output_type: "stream", text: ["42\n"] }],
+    source,
+  });
+  const notebook = {
+    cells: [cell("a", ["x = 1"]), cell("b", ["print(x)"])],
+    metadata: { scale: 1.5 },
+    nbformat: 4,
+    nbformat_minor: 5,
+  };
   const saved = (value) => `${JSON.stringify(value, null, 1).replace("1.5", "1.0")}\n`;
   world.write({ "n.ipynb": saved(notebook) });
   const change = (input) => call("NotebookEdit", { notebook_path: "n.ipynb", new_source: "x = 2\ny = 3", ...input });
 
-  const first = await play(world, [[change({ cell_id: "a" }), read("n.ipynb"), change({ cell_id: "a" }), change({ cell_id: "z" })]]);
+  const first = await play(world, [
+    [change({ cell_id: "a" }), read("n.ipynb"), change({ cell_id: "a" }), change({ cell_id: "z" })],
+  ]);
   expect(first.failed).toEqual([true, false, false, true]);
   expect(first.texts[1]).toContain('<cell id="b" type="code">\nprint(x)\n</cell>\n<output>\n42');
   Object.assign(notebook.cells[0], { execution_count: null, outputs: [], source: ["x = 2\n", "y = 3"] });
   expect(world.read("n.ipynb")).toBe(saved(notebook));
 
-  const steps = [change({ edit_mode: "insert", cell_id: "a", cell_type: "markdown" }), change({ edit_mode: "delete", cell_id: "b" })];
+  const steps = [
+    change({ edit_mode: "insert", cell_id: "a", cell_type: "markdown" }),
+    change({ edit_mode: "delete", cell_id: "b" }),
+  ];
   await play(world, [steps], { args: ["--continue"] });
-  expect(world.readJson("n.ipynb").cells.map((one) => [one.cell_type, one.outputs])).toEqual([["code", []], ["markdown", undefined]]);
+  expect(world.readJson("n.ipynb").cells.map((one) => [one.cell_type, one.outputs])).toEqual([
+    ["code", []],
+    ["markdown", undefined],
+  ]);
 });

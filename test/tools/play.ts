@@ -4,7 +4,8 @@ export const BYPASS = ["--dangerously-skip-permissions"];
 
 export const read = (file_path, more = {}) => call("Read", { file_path, ...more });
 export const write = (file_path, content) => call("Write", { file_path, content });
-export const edit = (file_path, old_string, new_string, more = {}) => call("Edit", { file_path, old_string, new_string, ...more });
+export const edit = (file_path, old_string, new_string, more = {}) =>
+  call("Edit", { file_path, old_string, new_string, ...more });
 
 /** Runs `action` between two rounds, as another program would. */
 export const meanwhile = (action, reply) => () => {
@@ -18,5 +19,10 @@ export async function play(world, steps, { prompt = "go", args = [], permissions
   const run = await world.ask(prompt, script, { args: [...permissions, ...args], ...options });
   if (run.code !== 0) throw new Error(`rein failed: ${run.stdout}${run.stderr}`);
   const results = run.model.results();
-  return { ...run, results, texts: results.map((result) => result.text), failed: results.map((result) => result.isError) };
+  return {
+    ...run,
+    results,
+    texts: results.map((result) => result.text),
+    failed: results.map((result) => result.isError),
+  };
 }

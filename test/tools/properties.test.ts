@@ -27,10 +27,21 @@ test("lines and checksum do not depend on where chunks end", ({ world }) =>
     const descriptor = openSync(world.path("file"), "r");
     const take = (line) => found.push(line) > 0;
     const signal = new AbortController().signal;
-    const scan = await scanLines(descriptor, { size: random.int(1, 9), from, to: from + 2, maxLineBytes: 999, toEnd: true, take, signal });
+    const scan = await scanLines(descriptor, {
+      size: random.int(1, 9),
+      from,
+      to: from + 2,
+      maxLineBytes: 999,
+      toEnd: true,
+      take,
+      signal,
+    });
     closeSync(descriptor);
     expect(found).toEqual(lines.slice(from - 1, from + 2));
-    expect(scan).toEqual({ lines: lines.length, whole: { size: Buffer.byteLength(text), checksum: Bun.hash.crc32(text) } });
+    expect(scan).toEqual({
+      lines: lines.length,
+      whole: { size: Buffer.byteLength(text), checksum: Bun.hash.crc32(text) },
+    });
   }));
 
 test("a splice takes any change back", () =>

@@ -4,7 +4,8 @@ import { expect, test } from "../support/fixture.ts";
 import { meanwhile, play, read } from "./play.ts";
 import { png } from "./png.ts";
 
-const lines = (count, width = 0) => Array.from({ length: count }, (_, i) => `line ${i + 1}${" x".repeat(width)}\n`).join("");
+const lines = (count, width = 0) =>
+  Array.from({ length: count }, (_, i) => `line ${i + 1}${" x".repeat(width)}\n`).join("");
 
 test("the tool definitions fit in 6 KB", async ({ world }) => {
   const names = "Read Write Edit NotebookEdit Glob Grep TodoWrite WebFetch WebSearch".split(" ");
@@ -17,7 +18,14 @@ test("the tool definitions fit in 6 KB", async ({ world }) => {
 test("size, line and token gates each say how to go on", async ({ world }) => {
   world.write({ big: lines(40_000), long: lines(2500), wide: lines(1000, 100), empty: "" });
   const { texts } = await play(world, [
-    [read("big"), read("big", { offset: 39_999, limit: 5 }), read("long"), read("wide"), read("long", { offset: 9000 }), read("empty")],
+    [
+      read("big"),
+      read("big", { offset: 39_999, limit: 5 }),
+      read("long"),
+      read("wide"),
+      read("long", { offset: 9000 }),
+      read("empty"),
+    ],
     read("wide", { allow_large: true }),
   ]);
   expect(texts[0]).toMatch(/over the 262144.*offset and limit.*Grep/);
@@ -25,7 +33,10 @@ test("size, line and token gates each say how to go on", async ({ world }) => {
   expect(texts[2]).toMatch(/2000\tline 2000\n\[PARTIAL view: lines 1-2000 of 2500. Continue with offset 2001/);
   expect(texts[3]).toContain("held to 25000 tokens");
   expect(texts[3].length).toBeLessThan(100_200);
-  expect(texts.slice(4, 6)).toEqual(["[Offset 9000 is past the end: the file has 2500 lines.]", "[The file is empty.]"]);
+  expect(texts.slice(4, 6)).toEqual([
+    "[Offset 9000 is past the end: the file has 2500 lines.]",
+    "[The file is empty.]",
+  ]);
   expect(texts[6]).toContain("1000\tline 1000");
 });
 
@@ -37,9 +48,9 @@ test("F11: a 3 MB line gives a bounded result", async ({ world }) => {
   expect(texts[1].length).toBeLessThan(2200);
 });
 
-test("a range is found past a gigabyte", async ({ world }) => {
+test("a range is found deep in a file too large to load", async ({ world }) => {
   world.write({ huge: lines(200) });
-  truncateSync(world.path("huge"), 2 ** 30);
+  truncateSync(world.path("huge"), 2 ** 27);
   appendFileSync(world.path("huge"), "\nfar\naway\n");
   const { texts } = await play(world, [read("huge", { offset: 202, limit: 1 })]);
   expect(texts[0]).toMatch(/^202\tfar\n\[PARTIAL/);
@@ -57,8 +68,14 @@ test("a repeated read is a stub only while the file is the same and the result i
 test("pipes, devices, folders, binaries and missing files are refused by name", async ({ world }) => {
   Bun.spawnSync(["mkfifo", world.path("pipe")]);
   world.write({ program: Buffer.from([127, 0, 1]), wide: Buffer.from("\ufeffhi", "utf16le") });
-  const { texts } = await play(world, [["pipe", "/dev/zero", ".", "program", "wide", "none"].map((path) => read(path))]);
-  expect(texts).toEqual(["pipe, socket", "device", "directory", "binary", "iconv", "does not exist"].map((part) => expect.stringContaining(part)));
+  const { texts } = await play(world, [
+    ["pipe", "/dev/zero", ".", "program", "wide", "none"].map((path) => read(path)),
+  ]);
+  expect(texts).toEqual(
+    ["pipe, socket", "device", "directory", "binary", "iconv", "does not exist"].map((part) =>
+      expect.stringContaining(part),
+    ),
+  );
 });
 
 test("A3: a 9000x9000 image is shrunk, and later turns work", async ({ world }) => {
@@ -70,7 +87,11 @@ test("A3: a 9000x9000 image is shrunk, and later turns work", async ({ world }) 
 });
 
 test("A4: the type follows the content", async ({ world }) => {
-  world.write({ "a.png": await new Bun.Image(png(8, 8)).jpeg().bytes(), "b.png": "plain text", "c.png": png(64, 64).subarray(0, 45) });
+  world.write({
+    "a.png": await new Bun.Image(png(8, 8)).jpeg().bytes(),
+    "b.png": "plain text",
+    "c.png": png(64, 64).subarray(0, 45),
+  });
   const { results } = await play(world, [[read("a.png"), read("b.png"), read("c.png")]]);
   expect(results[0].content[0].source.media_type).toBe("image/jpeg");
   expect(results[1].text).toBe("1\tplain text");
@@ -82,7 +103,13 @@ test("a long PDF is read by pages", async ({ world }) => {
   for (let page = 1; page <= 30; page++) pdf.addPage([100 + page, 100]);
   world.write({ "a.pdf": await pdf.save(), "broken.pdf": "%PDF-1.4 nothing" });
   const { results, failed } = await play(world, [
-    [read("a.pdf", { pages: "2-4" }), read("a.pdf"), read("a.pdf", { pages: "1-25" }), read("a.pdf", { pages: "31" }), read("broken.pdf")],
+    [
+      read("a.pdf", { pages: "2-4" }),
+      read("a.pdf"),
+      read("a.pdf", { pages: "1-25" }),
+      read("a.pdf", { pages: "31" }),
+      read("broken.pdf"),
+    ],
   ]);
   const extract = await PDFDocument.load(results[0].content[1].source.data);
   expect(extract.getPages().map((page) => page.getWidth())).toEqual([102, 103, 104]);

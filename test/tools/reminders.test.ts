@@ -21,7 +21,10 @@ test("a change from outside is pointed out once; a touch and the model's own edi
 
 test("after a compaction the five latest files and the checklist come back", async ({ world }) => {
   const names = [1, 2, 3, 4, 5].map((n) => `f${n}`);
-  world.write({ ...Object.fromEntries(names.map((name) => [name, `body of ${name}\n`])), large: "wide line\n".repeat(4000) });
+  world.write({
+    ...Object.fromEntries(names.map((name) => [name, `body of ${name}\n`])),
+    large: "wide line\n".repeat(4000),
+  });
   const todos = [{ content: "Water the plants", status: "pending", activeForm: "Watering" }];
   await play(world, [...names.map((name) => read(name)), read("large"), call("TodoWrite", { todos })]);
   await play(world, [], { prompt: "/compact", args: ["--continue"] });
@@ -33,9 +36,17 @@ test("after a compaction the five latest files and the checklist come back", asy
 });
 
 test("mentions attach files, ranges, folders and images", async ({ world }) => {
-  world.write({ "a.txt": "alpha\n", "b.txt": "b1\nb2\nb3\n", "my notes.md": "spaced\n", "dir/inner.txt": "", "shot 1.png": png(8, 8) });
+  world.write({
+    "a.txt": "alpha\n",
+    "b.txt": "b1\nb2\nb3\n",
+    "my notes.md": "spaced\n",
+    "dir/inner.txt": "",
+    "shot 1.png": png(8, 8),
+  });
   const pasted = world.path("shot 1.png").replace(" ", "\\ ");
-  const { model } = await play(world, [], { prompt: `See @a.txt, (@b.txt#L2-2) @"my notes.md" @dir/ @nobody me@b.txt ${pasted}` });
+  const { model } = await play(world, [], {
+    prompt: `See @a.txt, (@b.txt#L2-2) @"my notes.md" @dir/ @nobody me@b.txt ${pasted}`,
+  });
   const sent = textOf(model.lastRequest);
   for (const part of ["1\talpha", "2\tb2", "1\tspaced", "inner.txt"]) expect(sent).toContain(part);
   expect(sent).not.toContain("b3");

@@ -11,9 +11,24 @@ test("Glob lists the newest first, hidden and ignored files too", async ({ world
   world.initGit({ ".gitignore": "ignored.ts\n", ...Object.fromEntries(names.map((name) => [name, ""])) });
   for (const [age, name] of names.entries()) utimesSync(world.path(name), 100 - age, 100 - age);
   const { texts } = await play(world, [
-    [glob("*.ts"), glob("src/*.ts"), glob(world.path("src/**/b.{ts,js}")), glob("**/HEAD"), glob("./src/a.ts"), glob("*/deep/*"), glob("*", "none")],
+    [
+      glob("*.ts"),
+      glob("src/*.ts"),
+      glob(world.path("src/**/b.{ts,js}")),
+      glob("**/HEAD"),
+      glob("./src/a.ts"),
+      glob("*/deep/*"),
+      glob("*", "none"),
+    ],
   ]);
-  expect(texts.slice(0, 6)).toEqual([names.join("\n"), "src/a.ts", "src/deep/b.ts", "No files found.", "src/a.ts", "src/deep/b.ts"]);
+  expect(texts.slice(0, 6)).toEqual([
+    names.join("\n"),
+    "src/a.ts",
+    "src/deep/b.ts",
+    "No files found.",
+    "src/a.ts",
+    "src/deep/b.ts",
+  ]);
   expect(texts[6]).toContain("there is no directory");
 });
 
@@ -23,7 +38,12 @@ test("Glob says when it lists only some", async ({ world }) => {
 });
 
 test("Grep's modes, filters and pages", async ({ world }) => {
-  world.initGit({ ".gitignore": "out\n", "a.js": "one\nplum\nthree\n", "b:c.py": "Plum\r\nplum -x\r\n", out: "plum\n" });
+  world.initGit({
+    ".gitignore": "out\n",
+    "a.js": "one\nplum\nthree\n",
+    "b:c.py": "Plum\r\nplum -x\r\n",
+    out: "plum\n",
+  });
   const cases = [
     [grep("plum", { type: "js" }), "a.js"],
     [content("plum"), "a.js:2:plum\nb:c.py:2:plum -x"],
@@ -33,7 +53,10 @@ test("Grep's modes, filters and pages", async ({ world }) => {
     [content("one.plum", { multiline: true }), "a.js:1:one\na.js:2:plum"],
     [content("plum(?= -)"), "b:c.py:2:plum -x"],
     [content("plum", { path: "out" }), "1:plum"],
-    [content("plum", { "-i": true, offset: 1, head_limit: 1 }), "b:c.py:1:Plum\n[Showing 2-2 of 3 lines. Continue with offset 2.]"],
+    [
+      content("plum", { "-i": true, offset: 1, head_limit: 1 }),
+      "b:c.py:1:Plum\n[Showing 2-2 of 3 lines. Continue with offset 2.]",
+    ],
     [grep("plum", { "-i": true, output_mode: "count" }), "a.js:1\nb:c.py:2\n3 matching lines in 2 files."],
     [grep("absent"), "No matches found."],
     [grep("("), expect.stringContaining("unclosed group")],
@@ -48,7 +71,13 @@ test("P3: searches leave out files denied for reading, through a link too", asyn
   symlinkSync("notes", world.path("alias"));
   world.settings("user", { permissions: { deny: [`Read(/${world.path("notes/diary.txt")})`] } });
   const { texts } = await play(world, [
-    [content("plum"), content("plum", { path: "alias" }), grep("plum"), grep("plum", { output_mode: "count" }), glob("*.txt")],
+    [
+      content("plum"),
+      content("plum", { path: "alias" }),
+      grep("plum"),
+      grep("plum", { output_mode: "count" }),
+      glob("*.txt"),
+    ],
   ]);
   for (const text of texts) expect([text.includes("open.txt"), /diary|private/.test(text)]).toEqual([true, false]);
 });

@@ -12,7 +12,10 @@ const fetchUrl = (url) => call("WebFetch", { url, prompt: "What is the price?" }
 
 test("WebFetch has a model answer from the page as Markdown", async ({ world }) => {
   const html = "<!DOCTYPE html><h1>Plums</h1><script>track()</script><p>Only <b>3</b> euros</p>";
-  const origin = site({ "/old": Response.redirect("/new"), "/new": new Response(html, { headers: { "content-type": "text/html" } }) });
+  const origin = site({
+    "/old": Response.redirect("/new"),
+    "/new": new Response(html, { headers: { "content-type": "text/html" } }),
+  });
   const { model, texts } = await play(world, [fetchUrl(`${origin}/old`), say("Three euros.")]);
   expect(textOf(model.request(1))).toContain(">\n# Plums\n\nOnly **3** euros\n</page>\n\nQuestion: What is the price?");
   expect(texts).toEqual(["Three euros."]);
@@ -26,9 +29,14 @@ test("WebFetch gives the page itself when the small model fails", async ({ world
 test("WebFetch reports a redirect to another host, an error status and a bad URL", async ({ world }) => {
   let visits = 0;
   const other = site({ "/": () => new Response(`${++visits}`) });
-  const origin = site({ "/away": Response.redirect(`${other}/`), "/gone": new Response("no such plum", { status: 404 }) });
+  const origin = site({
+    "/away": Response.redirect(`${other}/`),
+    "/gone": new Response("no such plum", { status: 404 }),
+  });
   const { texts } = await play(world, [[fetchUrl(`${origin}/away`), fetchUrl(`${origin}/gone`), fetchUrl("plums")]]);
-  expect(texts).toEqual([`not followed: ${other}/`, "404", "http or https"].map((part) => expect.stringContaining(part)));
+  expect(texts).toEqual(
+    [`not followed: ${other}/`, "404", "http or https"].map((part) => expect.stringContaining(part)),
+  );
   expect(visits).toBe(0);
 });
 
@@ -40,6 +48,8 @@ test("WebSearch runs the API's search in a call of its own", async ({ world }) =
   ];
   const search = call("WebSearch", { query: "plums", allowed_domains: ["fruit.example"] });
   const { model, texts } = await play(world, [search, say("They are purple.", { blocks })]);
-  expect(model.request(1).body.tools).toMatchObject([{ name: "web_search", max_uses: 8, allowed_domains: ["fruit.example"] }]);
+  expect(model.request(1).body.tools).toMatchObject([
+    { name: "web_search", max_uses: 8, allowed_domains: ["fruit.example"] },
+  ]);
   expect(texts).toEqual(["- Plums: https://fruit.example/plums\n\nThey are purple."]);
 });

@@ -15,7 +15,8 @@ import type { Runtime } from "../runtime.ts";
 
 const MAY_HOLD_MENTION = /@|\.(png|jpe?g|gif|webp)\b/i;
 
-export function filesFeature({ config, options, secrets, permissions, checkpoints }: Runtime): Feature {
+export function filesFeature(runtime: Runtime): Feature {
+  const { config, options, secrets, permissions, checkpoints } = runtime;
   const services: FileServices & SearchServices = {
     config,
     secrets,
@@ -51,11 +52,19 @@ export function filesFeature({ config, options, secrets, permissions, checkpoint
     };
     const mentions = await import("@rein/tools/files/mentions");
     const unreadable = await permissions.unreadable(session);
-    await mentions.attachMentions(textOf(prompt.content), { session, signal, refusal, unreadable }, services);
+    const onAttached = (path: string): void => runtime.prompt.fileShown(path, session);
+    await mentions.attachMentions(
+      textOf(prompt.content),
+      { session, signal, refusal, unreadable, onAttached },
+      services,
+    );
   }
 
   return {
     tools: () => tools,
+
+    // A compaction may be the first thing after a resume, and it hides the entries that the watch starts from.
+    sessionStarted: (session) => watchOf(session).catchUp(config.limits),
 
     beforePrompt(prompt, session, signal) {
       reportChanges(session, Infinity);

@@ -17,10 +17,11 @@ export interface MentionScope {
   /** Why this path may not be attached, if so. */
   refusal(path: string): Promise<string | undefined>;
   unreadable?: (path: string) => boolean;
+  onAttached(path: string): void;
 }
 
 /** A path in quotes or with escaped spaces, as terminals paste it, or a plain word. */
-const CANDIDATE = /(?:^|[\s(])(@?)(?:"([^"\n]{1,4096})"(#\S+)?|'([/~][^'\n]{1,4096})'|((?:\\ |[^\s"])+))/g;
+const CANDIDATE = /(?:^|[\s(])(?!\()(@?)(?:"([^"\n]{1,4096})"(#\S+)?|'([/~][^'\n]{1,4096})'|((?:\\ |[^\s"])+))/g;
 const RANGE = /^(.+?)(?:#L?|:)(\d+)(?:-L?(\d+))?$/;
 const PASTED_IMAGE = /^(\/|~\/|\.\.?\/).*\.(png|jpe?g|gif|webp)$/i;
 const MAX_PATH_LENGTH = 4096;
@@ -79,6 +80,7 @@ export async function attachMentions(text: string, scope: MentionScope, services
           );
       budget -= tokensOf(attachment);
       session.remind(attachment);
+      scope.onAttached(path);
     } catch (error) {
       signal.throwIfAborted();
       const warning = `${path} was not attached. ${messageOf(error)}`;

@@ -5,7 +5,7 @@ import { nameOfBytes, recentFiles, sightingOf, stampOf } from "./ledger.ts";
 
 /** Notices when a file differs from what the model saw, at a fixed cost for each round. */
 export class FileWatch {
-  /** The least recently seen first, each with the stamp at which it was last judged. */
+  /** The least recently seen first, each with the stamp at which it last matched, or none once reported. */
   readonly #files = new Map<string, string | undefined>();
   /** Those still to be checked in this pass. */
   #queue: string[] = [];
@@ -14,18 +14,18 @@ export class FileWatch {
 
   /** The most recently seen first. */
   recent(limits: Limits): string[] {
-    this.#catchUp(limits);
+    this.catchUp(limits);
     return [...this.#files.keys()].reverse();
   }
 
   /** Checks the next `count` files in turn, and gives those that have newly changed or gone. */
   changed(count: number, limits: Limits): string[] {
-    this.#catchUp(limits);
+    this.catchUp(limits);
     if (this.#queue.length === 0 || count >= this.#files.size) this.#queue = [...this.#files.keys()];
     return this.#queue.splice(Math.max(0, this.#queue.length - count)).filter((path) => this.#hasChanged(path, limits));
   }
 
-  #catchUp(limits: Limits): void {
+  catchUp(limits: Limits): void {
     for (const path of recentFiles(this.session).splice(0)) {
       this.#files.delete(path);
       this.#files.set(path, sightingOf(this.session, path)?.stamp);
@@ -37,9 +37,10 @@ export class FileWatch {
   }
 
   #hasChanged(path: string, limits: Limits): boolean {
-    if (!this.#files.has(path)) return false;
+    const stamp = this.#files.get(path);
+    if (stamp === undefined) return false;
     const stats = attempt<Stats>(() => statSync(path));
-    if (stats && stampOf(stats) === this.#files.get(path)) return false;
+    if (stats && stampOf(stats) === stamp) return false;
     const sighting = sightingOf(this.session, path);
     const bytes = stats?.isFile() && stats.size <= limits.loadMaxBytes ? attempt(() => readFileSync(path)) : undefined;
     if (stats && bytes && nameOfBytes(bytes) === sighting?.content) {
@@ -47,7 +48,7 @@ export class FileWatch {
       return false;
     }
     // Once is enough until it is read again: a growing log would be named in every round.
-    this.#files.delete(path);
+    this.#files.set(path, undefined);
     return sighting !== undefined;
   }
 }

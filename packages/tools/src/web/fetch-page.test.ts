@@ -4,7 +4,8 @@ import { checkedAddresses } from "./addresses.ts";
 import { fetchPage } from "./fetch-page.ts";
 
 const limits = Object.fromEntries(Object.entries(limitTable).map(([name, limit]) => [name, limit.default]));
-const get = (url, resolve, more = {}) => fetchPage(url, { env: {}, limits: { ...limits, ...more } }, new AbortController().signal, resolve);
+const get = (url, resolve, more = {}) =>
+  fetchPage(url, { env: {}, limits: { ...limits, ...more } }, new AbortController().signal, resolve);
 const loopback = async () => ["127.0.0.1"];
 
 function site(respond) {
@@ -38,12 +39,16 @@ test("the connection goes to the address that was checked, under the URL's name"
 test.for(["10.1.2.3", "192.168.0.9", "100.64.0.1", "0.0.0.0", "::1", "fd12::1", "::ffff:127.0.0.1", "64:ff9b::7f00:1"])(
   "%s is private, even beside a public address",
   async (address) => {
-    await expect(checkedAddresses(new URL("https://docs.example./"), async () => ["8.8.8.8", address])).rejects.toThrow("private");
+    await expect(checkedAddresses(new URL("https://docs.example./"), async () => ["8.8.8.8", address])).rejects.toThrow(
+      "private",
+    );
   },
 );
 
 test("a link-local address is refused under any name", async () => {
-  await expect(checkedAddresses(new URL("http://printer.local/"), async () => ["fe80::1"])).rejects.toThrow("link-local");
+  await expect(checkedAddresses(new URL("http://printer.local/"), async () => ["fe80::1"])).rejects.toThrow(
+    "link-local",
+  );
 });
 
 test("downloads, redirects and waiting are bounded", async () => {
@@ -52,7 +57,9 @@ test("downloads, redirects and waiting are bounded", async () => {
     return url.endsWith("slow") ? new Promise(() => {}) : new Response("x".repeat(100_000));
   });
   const origin = `http://127.0.0.1:${port}`;
-  expect((await get(origin, loopback, { webFetchMaxBytes: 3 })).text).toBe("xxx\n[The download was cut off at 3 bytes.]");
+  expect((await get(origin, loopback, { webFetchMaxBytes: 3 })).text).toBe(
+    "xxx\n[The download was cut off at 3 bytes.]",
+  );
   await expect(get(`${origin}/loop`, loopback)).rejects.toThrow("redirects more than 10 times");
   await expect(get(`${origin}/slow`, loopback, { webFetchTimeoutMs: 20 })).rejects.toThrow("no answer in 20 ms");
 });

@@ -4,6 +4,7 @@ import * as z from "zod";
 import description from "./bash.md" with { type: "text" };
 import type { ShellRunner } from "./runner.ts";
 import { shellKind } from "./user-shell.ts";
+import { leaveMissingDirectory } from "./working-directory.ts";
 
 export type BashInput = {
   command: string;
@@ -42,10 +43,12 @@ export function bashTool(runner: ShellRunner, config: Config): Tool {
       dangerouslyDisableSandbox: z.boolean().optional().describe("Only after the sandbox blocked it; asks the user"),
     }),
     boundsOutput: true,
-    normalize: (input) =>
-      input.run_in_background && isSwitchedOn(config.env.CLAUDE_CODE_DISABLE_BACKGROUND_TASKS)
-        ? { ...input, run_in_background: false }
-        : input,
+    normalize(input, session) {
+      // Before the rules see the command, so that they judge its paths from where it will run.
+      leaveMissingDirectory(session);
+      const foregroundOnly = isSwitchedOn(config.env.CLAUDE_CODE_DISABLE_BACKGROUND_TASKS);
+      return foregroundOnly ? { ...input, run_in_background: false } : input;
+    },
     access: (input) => ({ kind: "shell", command: input.command, unsandboxed: input.dangerouslyDisableSandbox }),
     title: ({ command }) => command,
     run: (input, context) => runner.run(input, context),

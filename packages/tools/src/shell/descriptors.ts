@@ -5,7 +5,10 @@ import { ToolError } from "@rein/core";
 const O_CLOEXEC = 0o2000000;
 const O_NONBLOCK = 0o4000;
 const F_SETFL = 4;
+const F_ADD_SEALS = 1033;
+const ALL_SEALS = 0b1111;
 const MFD_CLOEXEC = 1;
+const MFD_ALLOW_SEALING = 2;
 
 const libc = dlopen("libc.so.6", {
   pipe2: { args: ["ptr", "i32"], returns: "i32" },
@@ -29,7 +32,12 @@ export function openPipe(): { reader: number; writer: number } {
 
 /** A file with no name, which never touches the disk. */
 export function openMemoryFile(): number {
-  return checked(libc.memfd_create(memoryFileName, MFD_CLOEXEC));
+  return checked(libc.memfd_create(memoryFileName, MFD_CLOEXEC | MFD_ALLOW_SEALING));
+}
+
+/** Makes a memory file read-only for good, whoever opens it. */
+export function seal(descriptor: number): void {
+  libc.fcntl(descriptor, F_ADD_SEALS, ALL_SEALS);
 }
 
 export function stopBlocking(descriptor: number): void {

@@ -59,7 +59,7 @@ export class Execution {
 
   private async run(): Promise<Ending> {
     const { host, pool, session, command, timeoutMs, confinement } = this.options;
-    const { bashOutputKillBytes } = host.config.limits;
+    const { bashOutputKillBytes, bashPreviewChars } = host.config.limits;
     const job = { command, cwd: session.cwd, path: pool.path, envFiles: host.envFiles };
     const running = this.process.run(job, (bytes) => {
       this.output.add(bytes);
@@ -69,7 +69,8 @@ export class Execution {
     if (!confinement) pool.refill();
     const exit = await running.finally(() => clearTimeout(timer));
     await this.killing?.done;
-    return { ...exit, killed: this.killing?.reason, refusals: confinement?.release() ?? [] };
+    const refusals = confinement?.release(exit.status === 0 ? undefined : this.output.latest(bashPreviewChars)) ?? [];
+    return { ...exit, killed: this.killing?.reason, refusals };
   }
 }
 

@@ -5,11 +5,13 @@ import type { Config } from "@rein/settings";
 export interface Confinement {
   argv: string[];
   env: Record<string, string>;
-  /** Call once the command has ended. Gives what the sandbox refused it. */
-  release(): string[];
+  /** Missing paths at which the sandbox keeps an empty stand-in while the command runs. */
+  placeholders: string[];
+  /** Call once the command has ended, with the last of its output if it failed. Gives notes on what was refused. */
+  release(failure?: string): string[];
 }
 
-export type Confine = (argv: string[], cwd: string) => Promise<Confinement>;
+export type Confine = (argv: string[], signal: AbortSignal) => Promise<Confinement>;
 
 /** What the shell tools need from the rest of the agent. */
 export interface ShellHost {

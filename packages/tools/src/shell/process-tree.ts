@@ -48,7 +48,8 @@ function signalAll(pids: number[], signal: NodeJS.Signals): void {
 /** Ends all that a shell started. SIGTERM comes first, so that programs such as git can remove their locks. */
 export async function killTree(leader: number, marker: string, graceMs: number): Promise<void> {
   const tree = findTree(leader, marker);
-  signalAll(tree, "SIGTERM");
+  // The shell goes first, or it would take a child's death as the cue for its next command.
+  signalAll([leader, ...tree.filter((pid) => pid !== leader)], graceMs > 0 ? "SIGTERM" : "SIGKILL");
   const deadline = performance.now() + graceMs;
   while (tree.some(inspect) && performance.now() < deadline) await Bun.sleep(POLL_MS);
   signalAll([-leader, ...tree.filter(inspect), ...findTree(leader, marker)], "SIGKILL");

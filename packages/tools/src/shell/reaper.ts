@@ -8,6 +8,7 @@ export class Reaper {
   private readonly prefix = `${crypto.randomUUID()}-`;
   private readonly lifeline: number;
   private readonly process: Bun.Subprocess;
+  private readonly placeholders = new Set<string>();
   private count = 0;
 
   constructor(path: string | undefined) {
@@ -28,16 +29,29 @@ export class Reaper {
   }
 
   watch(shellPid: number): void {
-    try {
-      writeSync(this.lifeline, `${shellPid}\n`);
-    } catch {
-      // A command killed the reaper. Timeouts and interrupts do not depend on it.
+    this.tell(String(shellPid));
+  }
+
+  /** The sandbox removes these itself, unless rein is killed. */
+  watchPlaceholders(paths: readonly string[]): void {
+    for (const path of paths) {
+      if (!this.placeholders.has(path) && !path.includes("\n")) this.tell(path);
+      this.placeholders.add(path);
     }
   }
 
   async close(): Promise<void> {
+    this.tell("closing");
     this.process.ref();
     closeSync(this.lifeline);
     await this.process.exited;
+  }
+
+  private tell(line: string): void {
+    try {
+      writeSync(this.lifeline, `${line}\n`);
+    } catch {
+      // A command killed the reaper. Timeouts and interrupts do not depend on it.
+    }
   }
 }

@@ -5,7 +5,7 @@ import type { BashInput, BashOutput } from "./bash.ts";
 import { Execution, headline } from "./execution.ts";
 import type { ShellHost } from "./host.ts";
 import type { ShellPool } from "./shell-pool.ts";
-import { followDirectory, leaveMissingDirectory } from "./working-directory.ts";
+import { followDirectory, takeMoves } from "./working-directory.ts";
 
 const PROGRESS_INTERVAL_MS = 100;
 /** How much of the latest output goes into a progress event or a finished task's report. */
@@ -26,16 +26,17 @@ export async function runBash(call: BashCall): Promise<BashOutput> {
       "The command holds a masked secret, which is not the real value. Have it read the value from its file or variable.",
     );
   }
-  const moved = leaveMissingDirectory(session);
-  if (!existsSync(session.cwd)) throw new ToolError(`${session.cwd} no longer exists. Ask the user to restore it.`);
+  if (!existsSync(session.cwd)) {
+    throw new ToolError(lines(`The command did not run: ${session.cwd} has gone.`, ...takeMoves(session)));
+  }
 
   const confine = await host.confinerFor(command, input.dangerouslyDisableSandbox === true, session);
-  const confinement = await confine?.(pool.argv, session.cwd);
+  const confinement = await confine?.(pool.argv, signal);
   if (signal.aborted) confinement?.release();
   signal.throwIfAborted();
   const timeoutMs = timeoutOf(input, host.config.limits);
   const execution = new Execution({ host, pool, session, command, timeoutMs, confinement });
-  return input.run_in_background ? leaveRunning(execution, call, moved) : waitFor(execution, call, moved);
+  return input.run_in_background ? leaveRunning(execution, call) : waitFor(execution, call);
 }
 
 function timeoutOf({ timeout, run_in_background }: BashInput, limits: Limits): number {
@@ -49,7 +50,7 @@ function lines(...parts: (string | undefined)[]): string {
   return parts.filter(Boolean).join("\n");
 }
 
-async function waitFor(execution: Execution, call: BashCall, moved: string | undefined): Promise<BashOutput> {
+async function waitFor(execution: Execution, call: BashCall): Promise<BashOutput> {
   const { host, input, session, signal, progress } = call;
   const { output } = execution;
   const { limits, env } = host.config;
@@ -67,8 +68,10 @@ async function waitFor(execution: Execution, call: BashCall, moved: string | und
 
   const { status, killed, cwd, refusals } = ending;
   const reset = cwd && followDirectory(session, cwd, env);
-  const notes = lines(...refusals, moved, reset, leaveMissingDirectory(session));
-  const meaning = status === 1 ? (await import("./exit-status.ts")).meaningOfStatusOne(input.command) : undefined;
+  const notes = lines(...refusals, reset, ...takeMoves(session));
+  // Without a final directory the shell did not reach the end, so the status is not that of the last program.
+  const meaning =
+    status === 1 && cwd ? (await import("./exit-status.ts")).meaningOfStatusOne(input.command) : undefined;
   const failed = killed !== undefined || (status !== 0 && !meaning);
   const previewChars = Math.min(limits.bashPreviewChars, limits.bashOutputMaxChars);
   const whole = output.whole(failed ? previewChars : limits.bashOutputMaxChars);
@@ -84,7 +87,7 @@ async function waitFor(execution: Execution, call: BashCall, moved: string | und
   };
 }
 
-function leaveRunning(execution: Execution, call: BashCall, moved: string | undefined): BashOutput {
+function leaveRunning(execution: Execution, call: BashCall): BashOutput {
   const { host, input, session, toolUseId } = call;
   const { id, output, outputPath } = execution;
   const file = output.save();
@@ -108,5 +111,11 @@ function leaveRunning(execution: Execution, call: BashCall, moved: string | unde
       return { status: ending.status === 0 && !ending.killed ? "completed" : "failed", report };
     }),
   });
-  return { stdout: "", stderr: moved ?? "", interrupted: false, backgroundTaskId: id, persistedOutputPath: outputPath };
+  return {
+    stdout: "",
+    stderr: lines(...takeMoves(session)),
+    interrupted: false,
+    backgroundTaskId: id,
+    persistedOutputPath: outputPath,
+  };
 }

@@ -76,6 +76,7 @@ export class ShellPool {
 
   private start(confinement?: Confinement): ShellProcess {
     const { shell, reaper, snapshot, host } = this;
+    if (confinement) reaper.watchPlaceholders(confinement.placeholders);
     const env = { ...(confinement?.env ?? host.config.env), ...UNATTENDED };
     return new ShellProcess({
       shell,

@@ -2,7 +2,7 @@ import { closeSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { shellQuote } from "@rein/core";
 import type { Config } from "@rein/settings";
-import { openMemoryFile } from "./descriptors.ts";
+import { openMemoryFile, seal } from "./descriptors.ts";
 import { killTree, MARKER_VARIABLE } from "./process-tree.ts";
 import type { Reaper } from "./reaper.ts";
 import searchFunctions from "./search-functions.sh" with { type: "text" };
@@ -44,6 +44,8 @@ export async function takeSnapshot(options: SnapshotOptions): Promise<Snapshot> 
   writeFileSync(descriptor, `__rein_search=${shellQuote(searchDirectory)}\n${searchFunctions}`);
   if (script && !failed) writeFileSync(descriptor, script, "latin1");
   if (shell.kind === "zsh") writeFileSync(descriptor, ZSH_GUARD);
+  // Sandboxed and unconfined commands share it.
+  seal(descriptor);
   if (!failed) return { descriptor, path: path && Buffer.from(path, "latin1").toString() };
   const seconds = config.limits.shellSnapshotTimeoutMs / 1000;
   const warning = `${startupFile} exited or took over ${seconds} s, so commands run without its functions and aliases. Guard the part that is meant for a terminal with [ -t 0 ].`;

@@ -12,7 +12,8 @@ __rein_options=(${(f)"$(setopt)"})
   done
   builtin print -r -- "fpath=(${(j: :)${(@q)fpath}})"
   # Functions keep the user's options. The command itself loses the syntax that permission rules cannot see into.
-  builtin print -r -- "emulate zsh ${(j: :)${(@)__rein_options/#/-o }} -c ${(qq)"$(builtin typeset -f)"}"
+  local __rein_functions="$(builtin typeset -f)"
+  builtin print -r -- emulate zsh -o${^__rein_options} -onoaliases -c ${(qq)__rein_functions}
   (( $#__rein_options )) && builtin print -r -- "setopt $__rein_options"
   for __rein_name in rm cp mv; do
     # Nobody is there to answer `rm -i`.

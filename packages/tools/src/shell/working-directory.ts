@@ -1,13 +1,21 @@
 import { existsSync } from "node:fs";
-import type { Session } from "@rein/core";
+import { perSession, type Session } from "@rein/core";
 import { isInside, isSwitchedOn, realPath } from "@rein/settings";
 
-/** Moves the session out of a directory that has gone. Gives a note for the model if it did. */
-export function leaveMissingDirectory(session: Session): string | undefined {
+const untoldMoves = perSession((): string[] => []);
+
+/** Moves the session out of a directory that has gone. */
+export function leaveMissingDirectory(session: Session): void {
   const { cwd, root } = session;
-  if (cwd === root || existsSync(cwd)) return undefined;
+  if (cwd === root || existsSync(cwd)) return;
   session.cwd = root;
-  return `${cwd} no longer exists, so the working directory is now ${root}.`;
+  untoldMoves(session).push(`${cwd} no longer exists, so the working directory is now ${root}.`);
+}
+
+/** Notes for the model on such moves, each given once. */
+export function takeMoves(session: Session): string[] {
+  leaveMissingDirectory(session);
+  return untoldMoves(session).splice(0);
 }
 
 /** Makes a command's `cd` last, where it may. Gives a note for the model where it may not. */

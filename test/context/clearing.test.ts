@@ -29,7 +29,7 @@ test("one message's results are capped at 200,000 characters", async ({ world })
   const texts = model.results().map(({ text }) => text);
   const previews = texts.filter((text) => text.startsWith("[Output too large"));
   expect(texts.join("").length).toBeLessThanOrEqual(200_000);
-  expect(previews).toHaveLength(2);
+  expect(previews).toHaveLength(3);
   expect(world.read(pathIn(previews[0]))).toContain("00700 run");
 });
 

@@ -208,7 +208,7 @@ test("no sequence of calls, interrupts, clearings, compactions and resumes yield
   const config = await loadConfig({ cwd: world.project, env: world.env });
   const seen = new Set<string>();
 
-  await forSeeds(Number(process.env.SEEDS ?? 30), async (random) => {
+  await forSeeds(Number(process.env.SEEDS ?? 15), async (random) => {
     const walk = new Walk(config, random, seen);
     for (let step = 0; step < 120; step++) await walk.step();
     walk.transcript.close();

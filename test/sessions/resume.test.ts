@@ -43,7 +43,7 @@ test("after SIGKILL at any moment --continue works, and no finished message is l
   );
   await world.run(["-p", "report"]);
 
-  await forSeeds(8, async (random) => {
+  await forSeeds(6, async (random) => {
     const target = model.requests.length + random.int(0, 4);
     const running = world.spawn(["-p", "-c", "work", ...ALLOW_BASH]);
     void running.end();

@@ -2,6 +2,8 @@ import {
   type CompactionDraft,
   type ContextEngine,
   type ContextUsage,
+  type Entry,
+  inputTokens,
   isPrompt,
   isThinking,
   type ModelError,
@@ -18,6 +20,7 @@ import {
 import type { Config } from "@rein/settings";
 import { COUNTDOWN, isCountdown } from "./blocks.ts";
 import { planClearing } from "./clearing.ts";
+import { FOLDED_STEPS } from "./layout.ts";
 import { capRound, offload, offloadedTo } from "./offload.ts";
 import { type Policy, policyFor } from "./policy.ts";
 import { buildRequest } from "./request.ts";
@@ -51,7 +54,7 @@ class Engine implements ContextEngine {
   private failedCompactions = 0;
   private warned = false;
   private spent = 0;
-  private lastRequestTokens: number | undefined;
+  private lastRequest?: { tokens: number; after?: Entry };
 
   constructor(private readonly options: EngineOptions) {
     this.session = options.session;
@@ -78,13 +81,13 @@ class Engine implements ContextEngine {
     if (this.isPaused()) return buildRequest(this.view, session, policy);
 
     this.capLastRound();
-    this.spent += Math.max(0, this.view.tokens - (this.lastRequestTokens ?? Infinity));
+    this.countSpending();
     const clearing = planClearing(this.view, policy, session.model.prices, session.transcript.directory);
     if (clearing) session.record(clearing);
     if (this.isTimeToCompact()) await this.compactIfPossible(signal);
     this.checkRoom();
     this.recordCountdown();
-    this.lastRequestTokens = this.view.tokens;
+    this.lastRequest = { tokens: this.view.tokens, after: this.view.layout.rounds.at(-1)?.entry };
     return buildRequest(this.view, session, policy);
   }
 
@@ -163,10 +166,22 @@ class Engine implements ContextEngine {
     if (Object.keys(replacements).length > 0) this.session.record({ type: "clearing", replacements });
   }
 
+  /** Adds what the conversation has grown by since the last request, whose real size its reply gives. */
+  private countSpending(): void {
+    const { view, lastRequest } = this;
+    if (!lastRequest) return;
+    const reply = view.layout.rounds.at(-1)?.entry;
+    const billed = reply && reply !== lastRequest.after ? inputTokens(reply.message.usage) : 0;
+    this.spent += Math.max(0, view.tokens - (billed || lastRequest.tokens));
+  }
+
   private isTimeToCompact(): boolean {
     const { view, policy } = this;
-    if (!policy.autoCompact || view.tokens < policy.compactAt || view.layout.rounds.length === 0) return false;
-    if (view.tokens >= policy.blockAt) return true;
+    if (!policy.autoCompact || view.layout.rounds.length === 0) return false;
+    if (view.tokens >= Math.max(policy.compactAt, policy.blockAt)) return true;
+    // Folded steps only grow and every request pays for them, however large the window is.
+    const folded = view.layout.tokensBySource.get(FOLDED_STEPS) ?? 0;
+    if (view.tokens < policy.compactAt && folded <= policy.foldedStepsMaxTokens) return false;
     // Whoever undid a compaction wants the history for as long as it fits.
     return (
       this.failedCompactions < policy.maxFutileCompactions && !view.edits.entries.some(({ type }) => type === "undo")

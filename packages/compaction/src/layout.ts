@@ -35,6 +35,7 @@ export interface Round {
   calls: { recordedId: string; sentId: string; result?: SentResult }[];
 }
 
+export const FOLDED_STEPS = "folded steps";
 const LOST_START = "[The start of this conversation is missing.]";
 
 export function isClearable({ entry }: SentResult): boolean {
@@ -121,7 +122,7 @@ export class Layout {
   private addReply(entry: Entry<ReplyDraft>, place: number): void {
     const fold = this.edits.folds.get(entry.uuid);
     if (fold !== undefined) {
-      this.addBlocks("folded steps", sendable([textBlock(fold)], false));
+      this.addBlocks(FOLDED_STEPS, sendable([textBlock(fold)], false));
       this.foldEnd = this.sealed.length;
       this.acceptsResults = false;
       return;

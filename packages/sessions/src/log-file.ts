@@ -1,16 +1,10 @@
 import { closeSync, fstatSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { lazy, messageOf, UserError } from "@rein/core";
-import { ensurePrivateDirectory } from "@rein/settings";
+import { messageOf, UserError } from "@rein/core";
+import { ensurePrivateDirectory, tryLock } from "@rein/settings";
 
 const NEWLINE = 10;
 const CHUNK_BYTES = 256 * 1024;
-const EXCLUSIVE_WITHOUT_WAITING = 2 | 4;
-
-const flock = lazy(() => {
-  const { dlopen } = require("bun:ffi") as typeof import("bun:ffi");
-  return dlopen("libc.so.6", { flock: { args: ["i32", "i32"], returns: "i32" } }).symbols.flock;
-});
 
 /** A file of lines that only grows, and is read from its end. */
 export class LogFile {
@@ -34,7 +28,7 @@ export class LogFile {
       ensurePrivateDirectory(dirname(path));
       return openSync(path, "a+", 0o600);
     });
-    if (flock()(descriptor, EXCLUSIVE_WITHOUT_WAITING) === 0) return new LogFile(path, descriptor);
+    if (tryLock(descriptor)) return new LogFile(path, descriptor);
     closeSync(descriptor);
     throw new UserError(`Another process has ${path} open. Close it there, or add --fork-session to work on a copy.`);
   }

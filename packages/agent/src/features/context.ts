@@ -1,5 +1,5 @@
 import { createContextEngine } from "@rein/compaction/engine";
-import { type ContextEngine, type HookOutcome, plural, type Session, UserError } from "@rein/core";
+import { type ContextEngine, plural, type Session, UserError } from "@rein/core";
 import { removeExpiredSessions } from "@rein/sessions/store";
 import type { Command, Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
@@ -46,10 +46,6 @@ export function contextFeature(runtime: Runtime): ContextFeature {
         return context;
       },
       async afterCompaction({ trigger, summary }, signal) {
-        if (!session.subagent) {
-          const fields = { source: "compact", model: session.model.id };
-          remindOf(await hooks.fire("SessionStart", fields, { session, signal }), session);
-        }
         await reattach();
         await hooks.fire("PostCompact", { trigger, compact_summary: summary }, { session, signal });
       },
@@ -66,8 +62,4 @@ export function contextFeature(runtime: Runtime): ContextFeature {
       if (removed > 0) session.emit({ type: "notice", level: "info", text });
     },
   };
-}
-
-function remindOf({ context }: HookOutcome, session: Session): void {
-  for (const text of context) session.remind({ kind: "hook", role: "user", text });
 }

@@ -1,0 +1,95 @@
+import type { Config, Limits } from "@rein/settings";
+import { DialogQueue } from "./dialogs/queue.ts";
+import { type Frame, Screen } from "./terminal/screen.ts";
+import { type Key, Tty } from "./terminal/tty.ts";
+import type { Page } from "./text/markdown.ts";
+import { configureStyles } from "./text/style.ts";
+
+/** What the stage shows and gives keys to, apart from dialogs. */
+export interface Scene {
+  /** Whether the person has written something that is not sent yet. */
+  readonly hasDraft: boolean;
+  /** `dialog` is the open dialog's rows, if there is one. */
+  render(dialog: string[] | undefined): string[];
+  handle(key: Key): void;
+}
+
+/** The terminal with its dialogs. It needs no agent, so the questions that come before one can use it too. */
+export class Stage implements Page {
+  readonly tty: Tty;
+  readonly screen: Screen;
+  readonly dialogs = new DialogQueue(this);
+  scene?: Scene;
+  onActivity?: () => void;
+  private lastBlockWasTight = false;
+  private drawQueued = false;
+
+  constructor(
+    public config: Config,
+    private readonly verboseFlag = false,
+  ) {
+    configureStyles(config);
+    this.tty = new Tty((key) => this.handle(key));
+    this.screen = new Screen(
+      this.tty,
+      () => this.config,
+      () => this.frame(),
+    );
+    process.on("exit", () => this.close());
+  }
+
+  get columns(): number {
+    return this.tty.columns;
+  }
+
+  get verbose(): boolean {
+    return this.verboseFlag || this.config.settings.verbose === true;
+  }
+
+  get limits(): Limits {
+    return this.config.limits;
+  }
+
+  /** Adds a block to the scrollback, after a blank row. `tight` blocks that follow each other have none between. */
+  print(rows: readonly string[], { tight = false } = {}): void {
+    if (rows.length === 0) return;
+    if (!(tight && this.lastBlockWasTight)) this.screen.print([""]);
+    this.lastBlockWasTight = tight;
+    this.screen.print(rows);
+  }
+
+  /** Gives the terminal to something else, such as an editor, for as long as `work` takes. */
+  async lend<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.close();
+    try {
+      return await work();
+    } finally {
+      this.tty.acquire();
+      this.screen.resume();
+    }
+  }
+
+  close(): void {
+    this.screen.pause();
+    this.tty.release();
+  }
+
+  private frame(): Frame {
+    const dialog = this.dialogs.render();
+    if (dialog?.fullscreen) return dialog;
+    return { rows: this.scene?.render(dialog?.rows) ?? ["", ...(dialog?.rows ?? [])] };
+  }
+
+  private handle(key: Key): void {
+    this.onActivity?.();
+    if (key.name === "ctrl+z") void this.lend(async () => process.kill(0, "SIGTSTP"));
+    else if (!this.dialogs.handle(key)) this.scene?.handle(key);
+    if (this.drawQueued) return;
+    // Once for all the keys of one read.
+    this.drawQueued = true;
+    queueMicrotask(() => {
+      this.drawQueued = false;
+      this.screen.draw();
+    });
+  }
+}

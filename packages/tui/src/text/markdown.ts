@@ -1,0 +1,126 @@
+import { printable } from "@rein/core";
+import type { Limits } from "@rein/settings";
+import { highlight } from "./highlight.ts";
+import { inline } from "./inline.ts";
+import { rule, wrap } from "./layout.ts";
+import { accent, bold, italic, muted } from "./style.ts";
+import { renderTable } from "./table.ts";
+
+/** Where text is drawn. `columns` is read at each use, as it follows the terminal. */
+export interface Page {
+  readonly columns: number;
+  readonly limits: Limits;
+}
+
+interface Fence {
+  marker: string;
+  indent: number;
+  language: string;
+  /** Recent lines, which tell the highlighter whether a comment or a string is open. */
+  context: string[];
+}
+
+const CONTEXT_LINES = 40;
+const FENCE_RULE_COLUMNS = 32;
+/** More of an unfinished line than a screen can show. */
+const PREVIEW_CHARS = 8000;
+
+/** Renders Markdown a line at a time, so that a finished line can go to the scrollback and be forgotten. */
+export class MarkdownStream {
+  private unfinished = "";
+  private fence?: Fence;
+  private tableLines: string[] = [];
+  private started = false;
+  private gapOwed = false;
+
+  constructor(private readonly page: Page) {}
+
+  /** Gives the rows that this text completes. */
+  push(text: string): string[] {
+    this.unfinished += text;
+    if (!text.includes("\n")) return [];
+    const lines = this.unfinished.split("\n");
+    this.unfinished = lines.pop() ?? "";
+    return lines.flatMap((line) => this.take(printable(line)));
+  }
+
+  end(): string[] {
+    const last = this.unfinished ? this.push("\n") : [];
+    return [...last, ...this.endTable(), ...(this.fence ? [this.fenceRule()] : [])];
+  }
+
+  /** What has arrived and is not final yet. */
+  preview(): string[] {
+    const { columns } = this.page;
+    const line = printable(this.unfinished.slice(-PREVIEW_CHARS));
+    const rows = renderTable(this.tableLines.slice(0, CONTEXT_LINES), columns);
+    if (line && this.fence) rows.push(...wrap(line, columns, { exact: true }));
+    else if (line && !/^\s*(\||```)/.test(line)) rows.push(...prose(line, columns));
+    return this.gapOwed && rows.length > 0 ? ["", ...rows] : rows;
+  }
+
+  private take(line: string): string[] {
+    if (this.fence) return [this.code(line, this.fence)];
+    if (/^\s*\|/.test(line)) {
+      this.tableLines.push(line);
+      return [];
+    }
+    const before = this.endTable();
+    if (!line.trim()) {
+      this.gapOwed = this.started;
+      return before;
+    }
+    const [, indent = "", marker, language = ""] = /^(\s*)(`{3,}(?!.*`)|~{3,})\s*([\w+#-]*)/.exec(line) ?? [];
+    if (marker) this.fence = { marker, indent: indent.length, language, context: [] };
+    return [...before, ...this.spaced(marker ? [this.fenceRule(language)] : prose(line, this.page.columns))];
+  }
+
+  /** Code is neither indented nor wrapped, so that a selection copies exactly what was written. */
+  private code(line: string, fence: Fence): string {
+    const bare = line.trim();
+    if (bare.startsWith(fence.marker) && /^(`+|~+)$/.test(bare)) {
+      this.fence = undefined;
+      return this.fenceRule();
+    }
+    const { length } = fence.context;
+    if (length > CONTEXT_LINES * 2 || (length > CONTEXT_LINES && !bare)) fence.context = [];
+    fence.context.push(line.slice(Math.min(fence.indent, line.length - line.trimStart().length)));
+    return highlight(fence.context.join("\n"), fence.language, this.page.limits.highlightMaxChars).at(-1) ?? "";
+  }
+
+  private fenceRule(language = ""): string {
+    return rule(Math.min(FENCE_RULE_COLUMNS, this.page.columns), muted(language));
+  }
+
+  private endTable(): string[] {
+    return this.tableLines.length > 0 ? this.spaced(renderTable(this.tableLines.splice(0), this.page.columns)) : [];
+  }
+
+  private spaced(rows: string[]): string[] {
+    const gap = this.gapOwed ? [""] : [];
+    this.gapOwed = false;
+    this.started = true;
+    return [...gap, ...rows];
+  }
+}
+
+export function renderMarkdown(text: string, page: Page): string[] {
+  const stream = new MarkdownStream(page);
+  return [...stream.push(text), ...stream.end()];
+}
+
+function prose(line: string, columns: number): string[] {
+  const [, level, heading = ""] = /^(#{1,6})\s+(.*)/.exec(line) ?? [];
+  if (level) return wrap(bold(level.length < 3 ? accent(inline(heading)) : inline(heading)), columns);
+  if (/^\s*([-*_])(\s*\1){2,}\s*$/.test(line)) return [rule(Math.min(FENCE_RULE_COLUMNS, columns))];
+
+  const [, quoted] = /^\s*> ?(.*)/.exec(line) ?? [];
+  if (quoted !== undefined) return wrap(italic(inline(quoted)), columns, { first: muted("▎ "), rest: muted("▎ ") });
+
+  const [, spaces = "", marker, box, text = ""] =
+    /^(\s*)(?:([-*+]|\d{1,9}[.)])\s+(\[[ xX]\] )?)?(.*)/s.exec(line) ?? [];
+  const indent = spaces.replaceAll("\t", "  ").slice(0, columns >> 1);
+  if (!marker) return wrap(inline(text), columns, { first: indent });
+  const bullet = box ? (box === "[ ] " ? "☐" : "☑") : /\d/.test(marker) ? marker : "•";
+  return wrap(inline(text), columns, { first: `${indent}${muted(bullet)} ` });
+}

@@ -32,7 +32,7 @@ const CELL = { width: 8.43, height: 20 };
 const MARGIN = 22;
 const FONTS = "'DejaVu Sans Mono', Menlo, Consolas, monospace";
 // biome-ignore lint/suspicious/noControlCharactersInRegex: styles are escape sequences
-const PIECES = /\x1b\[([\d;]*)m|([ -~]+|─+|[^\x1b]\p{M}*)/gu;
+const PIECES = /\x1b\[([\d;]*)m|([!-~]+(?: [!-~]+)*| +|─+|[^\x1b]\p{M}*)/gu;
 
 function indexed(index: number, theme: Theme): string {
   if (index < 16) return theme.palette[index % 8] ?? theme.foreground;
@@ -76,15 +76,16 @@ export function toSvg(capture: string, columns: number, theme: Theme): string {
         : [pen.color, pen.fill];
       const font = `${pen.bold ? ' font-weight="bold"' : ""}${pen.italic ? ' font-style="italic"' : ""}`;
       const fitted = text.length > 2 ? ` textLength="${width}"` : "";
-      if (fill) shapes.push(`<rect x="${x}" y="${y}" width="${width}" height="${CELL.height}" fill="${fill}"/>`);
+      if (fill)
+        shapes.push(
+          `<rect x="${x}" y="${y}" width="${Math.ceil(+width + 0.5)}" height="${CELL.height}" fill="${fill}"/>`,
+        );
       if (text.startsWith("─"))
         shapes.push(`<rect x="${x}" y="${y + 10}" width="${width}" height="1" fill="${color}"/>`);
       else if (text === "│")
         shapes.push(`<rect x="${Number(x) + 4}" y="${y}" width="1" height="${CELL.height}" fill="${color}"/>`);
       else if (text.trim()) {
-        shapes.push(
-          `<text x="${x}" y="${y + 15}" fill="${color}"${font}${fitted}>${Bun.escapeHTML(text).replaceAll(" ", "\u00a0")}</text>`,
-        );
+        shapes.push(`<text x="${x}" y="${y + 15}" fill="${color}"${font}${fitted}>${Bun.escapeHTML(text)}</text>`);
       }
       column += Bun.stringWidth(text);
     }
@@ -92,6 +93,7 @@ export function toSvg(capture: string, columns: number, theme: Theme): string {
   const size = `width="${Math.ceil(columns * CELL.width + 2 * MARGIN)}" height="${rows.length * CELL.height + 2 * MARGIN}"`;
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="${FONTS}" font-size="14" shape-rendering="crispEdges">`,
+    "<title>rein in a terminal</title>",
     `<rect ${size} rx="10" fill="${theme.background}" shape-rendering="auto"/>`,
     ...shapes,
     "</svg>\n",

@@ -1,4 +1,4 @@
-import { type PermissionMode, textOf, UserError } from "@rein/core";
+import { textOf } from "@rein/core";
 import type { App } from "./app.ts";
 import type { Key } from "./terminal/tty.ts";
 
@@ -8,8 +8,6 @@ interface Binding {
   when?(app: App): boolean;
   run(app: App): unknown;
 }
-
-const MODE_CYCLE: PermissionMode[] = ["default", "acceptEdits", "plan", "bypassPermissions"];
 
 const BINDINGS: Binding[] = [
   { key: "escape", when: ({ composer }) => !composer.isCompleting, run: stopOrClear },
@@ -61,13 +59,8 @@ function stopOrQuit(app: App): void {
 }
 
 function cycleMode({ agent }: App): void {
-  try {
-    agent.setMode(MODE_CYCLE[MODE_CYCLE.indexOf(agent.session.mode) + 1] ?? "default");
-  } catch (error) {
-    // Bypassing is in the cycle only for a run that was started with it allowed.
-    if (!(error instanceof UserError)) throw error;
-    agent.setMode("default");
-  }
+  const modes = agent.runtime.permissions.modeCycle();
+  agent.setMode(modes[(modes.indexOf(agent.session.mode) + 1) % modes.length] ?? "default");
 }
 
 async function searchHistory({ stage, history, composer }: App): Promise<void> {

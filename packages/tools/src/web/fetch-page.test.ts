@@ -63,3 +63,10 @@ test("downloads, redirects and waiting are bounded", async () => {
   await expect(get(`${origin}/loop`, loopback)).rejects.toThrow("redirects more than 10 times");
   await expect(get(`${origin}/slow`, loopback, { webFetchTimeoutMs: 20 })).rejects.toThrow("no answer in 20 ms");
 });
+
+test("a long page that leaves its tags open is converted, without its inline images", async () => {
+  const html = `<img alt="logo" src="data:image/png;base64,AAAA"><ul>${"<li><p>item".repeat(5000)}`;
+  const { port } = site(() => new Response(html, { headers: { "content-type": "text/html" } }));
+  const { text } = await get(`http://127.0.0.1:${port}/`, loopback);
+  expect([text.match(/item/g).length, text.includes("AAAA")]).toEqual([5000, false]);
+});

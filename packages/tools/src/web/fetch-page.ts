@@ -1,4 +1,4 @@
-import { abortable, messageOf, ToolError } from "@rein/core";
+import { abortable, errorCode, messageOf, ToolError } from "@rein/core";
 import { checkedAddresses, hasPublicName, type Resolver, systemResolver } from "./addresses.ts";
 import type { WebServices } from "./services.ts";
 
@@ -42,9 +42,10 @@ export async function fetchPage(
     }
   } catch (error) {
     if (error instanceof ToolError || interrupt.aborted) throw error;
-    throw new ToolError(
-      `Cannot fetch ${url}: ${timeout.aborted ? `no answer in ${limits.webFetchTimeoutMs} ms` : messageOf(error)}`,
-    );
+    const cause = timeout.aborted
+      ? `no answer in ${limits.webFetchTimeoutMs} ms`
+      : (errorCode(error) ?? messageOf(error));
+    throw new ToolError(`Cannot fetch ${url}: ${cause}.`);
   }
   throw new ToolError(`${address} redirects more than ${limits.webFetchMaxRedirects} times.`);
 }

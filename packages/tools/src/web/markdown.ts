@@ -1,6 +1,6 @@
-import { NodeHtmlMarkdown } from "node-html-markdown";
+import { htmlToMarkdown } from "@mdream/js";
 
 export function markdownOf(html: string): string {
-  const options = { ignore: ["script", "style", "noscript", "svg", "template"], maxConsecutiveNewlines: 2 };
-  return NodeHtmlMarkdown.translate(html.replace(/^\s*<!doctype[^>]*>/i, ""), options);
+  // Inline images would crowd out the text.
+  return htmlToMarkdown(html).replace(/\]\(data:[^)\s]*/g, "](");
 }

@@ -36,6 +36,12 @@ describe.for([
     expect(world.read("~/starts")).toBe("\n");
   });
 
+  test("functions are there for a shell that waited and for one that did not", async ({ world }) => {
+    world.write({ [file]: `${PROFILE}alias hi=greet\n` });
+    const { texts } = await play(world, ["sleep 0.2", "hi", "hi", "hi"], { env });
+    expect(texts.slice(1)).toEqual(Array(3).fill("hello the user"));
+  });
+
   test("a run without commands never reads the startup file", async ({ world }) => {
     world.write({ [file]: PROFILE });
     await play(world, [], { env });

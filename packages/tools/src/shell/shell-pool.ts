@@ -83,7 +83,7 @@ export class ShellPool {
       reaper,
       env,
       argv: confinement?.argv ?? this.argv,
-      snapshot: snapshot.descriptor,
+      snapshot,
     });
   }
 }

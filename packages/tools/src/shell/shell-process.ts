@@ -4,6 +4,7 @@ import { openMemoryFile, openPipe } from "./descriptors.ts";
 import { PipeReader, type Sink } from "./pipe-reader.ts";
 import { killTree, MARKER_VARIABLE } from "./process-tree.ts";
 import type { Reaper } from "./reaper.ts";
+import type { Snapshot } from "./snapshot.ts";
 import type { UserShell } from "./user-shell.ts";
 
 export interface ShellJob {
@@ -20,14 +21,16 @@ export interface ShellExit {
 }
 
 /**
- * Descriptor 4 holds the snapshot. Descriptor 3 gets the job, and then the final directory after it.
+ * Descriptors 4 and 5 hold the snapshot. A shell that is kept waiting loads the functions; one that is wanted at once
+ * loads them if the line on its input says so. Descriptor 3 gets the job, and then the final directory after it.
  * This is one line, so that line numbers in errors are the command's own.
  */
 const DRIVER = [
   ". /dev/fd/4 >/dev/null 2>&1",
-  "builtin read -r __rein_go || builtin exit",
+  "builtin read -r -t 0.05 __rein_go || { . /dev/fd/5 >/dev/null 2>&1; builtin read -r __rein_go || builtin exit; __rein_go=; }",
+  "[[ $__rein_go != functions ]] || . /dev/fd/5 >/dev/null 2>&1",
   ". /dev/fd/3",
-  "exec </dev/null 4<&-",
+  "exec </dev/null 4<&- 5<&-",
   'builtin eval -- "$__rein_command" 3>&-',
   "{ __rein_status=$?; builtin set +eux; builtin pwd -P >&3; builtin exit $__rein_status; } 2>/dev/null",
 ].join("; ");
@@ -51,7 +54,7 @@ export interface ShellLaunch {
   shell: UserShell;
   argv: string[];
   env: Record<string, string>;
-  snapshot: number;
+  snapshot: Snapshot;
   reaper: Reaper;
 }
 
@@ -61,16 +64,18 @@ export class ShellProcess {
   private readonly output = openPipe();
   private readonly mailbox = openMemoryFile();
   private readonly shell: UserShell;
+  private readonly snapshot: Snapshot;
   private readonly marker: string;
   private readonly process: Bun.Subprocess;
 
   constructor({ shell, argv, env, snapshot, reaper }: ShellLaunch) {
     const { gate, output, mailbox } = this;
     this.shell = shell;
+    this.snapshot = snapshot;
     this.marker = reaper.nextMarker();
     try {
       this.process = Bun.spawn(argv, {
-        stdio: [gate.reader, output.writer, output.writer, mailbox, snapshot],
+        stdio: [gate.reader, output.writer, output.writer, mailbox, snapshot.basics, snapshot.functions],
         env: { ...env, [MARKER_VARIABLE]: this.marker },
         cwd: "/",
         // A session of its own has no terminal to prompt on.
@@ -94,7 +99,9 @@ export class ShellProcess {
   async run(job: ShellJob, sink: Sink): Promise<ShellExit> {
     const script = jobScript(job, this.shell);
     writeFileSync(this.mailbox, script);
-    writeSync(this.gate.writer, "\n");
+    const needsFunctions = job.envFiles.length > 0 || this.snapshot.mayCallFunction(job.command);
+    // The second line is for a shell whose first read timed out just as it took the first.
+    writeSync(this.gate.writer, needsFunctions ? "functions\n\n" : "\n\n");
     this.closeGate();
     const reader = new PipeReader(this.output.reader, sink);
     this.process.ref();

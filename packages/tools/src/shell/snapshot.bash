@@ -1,4 +1,5 @@
-# Runs after the user's startup files. Writes their PATH, a NUL, a script that restores the rest, and a NUL.
+# Runs after the user's startup files. Writes five parts, each ended by a NUL: the PATH, a script for the variables,
+# the functions' names, a script for the functions, and a script for the options and aliases.
 __rein_snapshot() {
   local __rein_name IFS=$'\n'
   builtin printf '%s\0' "$PATH"
@@ -10,10 +11,12 @@ __rein_snapshot() {
       *) builtin declare -p "$__rein_name" ;;
     esac
   done
+  builtin unset -f __rein_snapshot command_not_found_handle
+  builtin printf '\0%s\0' "$(builtin compgen -A function)"
   # Functions may have been parsed with extglob on, whatever it is now.
   builtin echo 'shopt -s extglob'
   builtin declare -f
-  builtin echo 'unset -f __rein_snapshot command_not_found_handle'
+  builtin printf '\0'
   builtin shopt -p
   builtin shopt -po noclobber noglob physical pipefail
   for __rein_name in rm cp mv; do

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { shellQuote } from "@rein/core";
 import type { Config } from "@rein/settings";
 import { openMemoryFile, seal } from "./descriptors.ts";
+import { functionDetector } from "./function-names.ts";
 import { killTree, MARKER_VARIABLE } from "./process-tree.ts";
 import type { Reaper } from "./reaper.ts";
 import searchFunctions from "./search-functions.sh" with { type: "text" };
@@ -11,8 +12,10 @@ import zshScript from "./snapshot.zsh" with { type: "text" };
 import type { UserShell } from "./user-shell.ts";
 
 export interface Snapshot {
-  /** A file in memory, since startup files often hold keys. */
-  descriptor: number;
+  /** Descriptors of two scripts. The functions are apart because a heavy profile's take long to load. */
+  basics: number;
+  functions: number;
+  mayCallFunction(command: string): boolean;
   /** The PATH as the startup files left it. */
   path?: string;
   warning?: string;
@@ -24,6 +27,8 @@ export interface SnapshotOptions {
   searchDirectory: string;
   reaper: Reaper;
 }
+
+const PART_COUNT = 5;
 
 /** Each of these lets zsh run a program that a bash parser would take for a plain word. */
 const ZSH_GUARD = "\\builtin setopt no_bare_glob_qual no_extended_glob no_equals no_glob_subst\n";
@@ -37,19 +42,36 @@ export async function takeSnapshot(options: SnapshotOptions): Promise<Snapshot> 
       ? [join(home, ".bashrc")]
       : [".zshrc", ".zshenv"].map((name) => join(config.env.ZDOTDIR ?? home, name));
   const startupFile = startupFiles.find((path) => existsSync(path));
-  const [path, script, end] = startupFile ? (await capture(options)).split("\0") : [];
-  const failed = startupFile && end === undefined;
-
-  const descriptor = openMemoryFile();
-  writeFileSync(descriptor, `__rein_search=${shellQuote(searchDirectory)}\n${searchFunctions}`);
-  if (script && !failed) writeFileSync(descriptor, script, "latin1");
-  if (shell.kind === "zsh") writeFileSync(descriptor, ZSH_GUARD);
-  // Sandboxed and unconfined commands share it.
-  seal(descriptor);
-  if (!failed) return { descriptor, path: path && Buffer.from(path, "latin1").toString() };
+  const parts = startupFile ? (await capture(options)).split("\0") : [];
+  const complete = parts.length > PART_COUNT;
+  const [path, variables = "", names = "", functions = "", settings = ""] = complete ? parts : [];
+  const ending = bytesOf(settings + (shell.kind === "zsh" ? ZSH_GUARD : ""));
+  const search = Buffer.from(`__rein_search=${shellQuote(searchDirectory)}\n${searchFunctions}`);
+  const lines = (part: string): string[] => bytesOf(part).toString().split("\n").filter(Boolean);
   const seconds = config.limits.shellSnapshotTimeoutMs / 1000;
-  const warning = `${startupFile} exited or took over ${seconds} s, so commands run without its functions and aliases. Guard the part that is meant for a terminal with [ -t 0 ].`;
-  return { descriptor, warning };
+  return {
+    basics: sealedFile([search, bytesOf(variables), ending]),
+    // The functions' text has had its aliases expanded once already.
+    functions: sealedFile(names ? [bytesOf(`\\builtin unalias -a\n${functions}`), ending] : []),
+    mayCallFunction: functionDetector(lines(names), lines(settings)),
+    path: path && bytesOf(path).toString(),
+    warning:
+      startupFile && !complete
+        ? `${startupFile} exited or took over ${seconds} s, so commands run without its functions and aliases. Guard the part that is meant for a terminal with [ -t 0 ].`
+        : undefined,
+  };
+}
+
+function bytesOf(part: string): Buffer {
+  return Buffer.from(part, "latin1");
+}
+
+/** In memory, since startup files often hold keys. Sealed, since sandboxed and unconfined commands share it. */
+function sealedFile(pieces: Buffer[]): number {
+  const descriptor = openMemoryFile();
+  writeFileSync(descriptor, Buffer.concat(pieces));
+  seal(descriptor);
+  return descriptor;
 }
 
 /** Latin-1 keeps the script's bytes as they are. */

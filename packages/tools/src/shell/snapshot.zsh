@@ -1,4 +1,5 @@
-# Runs after the user's startup files. Writes their PATH, a NUL, a script that restores the rest, and a NUL.
+# Runs after the user's startup files. Writes five parts, each ended by a NUL: the PATH, a script for the variables,
+# the functions' names, a script for the functions, and a script for the options and aliases.
 zmodload zsh/parameter
 __rein_options=(${(f)"$(setopt)"})
 () {
@@ -11,9 +12,11 @@ __rein_options=(${(f)"$(setopt)"})
     [[ $__rein_name == (__rein_*|_comp*|ZSH_*|*PWD|TTY|signals) ]] || builtin typeset -p -- $__rein_name
   done
   builtin print -r -- "fpath=(${(j: :)${(@q)fpath}})"
+  builtin printf '\0%s\0' "${(kF)functions}"
   # Functions keep the user's options. The command itself loses the syntax that permission rules cannot see into.
   local __rein_functions="$(builtin typeset -f)"
   builtin print -r -- emulate zsh -o${^__rein_options} -onoaliases -c ${(qq)__rein_functions}
+  builtin printf '\0'
   (( $#__rein_options )) && builtin print -r -- "setopt $__rein_options"
   for __rein_name in rm cp mv; do
     # Nobody is there to answer `rm -i`.

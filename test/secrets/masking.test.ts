@@ -77,3 +77,10 @@ test("the user's settings turn masking off, and an untrusted project's do not", 
   world.settings("user", { maskSecrets: false });
   expect((await play(world, [read("env")])).texts[0]).toContain(TOKEN);
 });
+
+test("the key that apiKeyHelper prints is masked", async ({ world }) => {
+  world.write({ "~/key": "a-helper-key-of-no-known-format" });
+  world.settings("user", { apiKeyHelper: "cat ~/key" });
+  const { texts } = await play(world, [read("~/key")], { env: { ANTHROPIC_API_KEY: undefined } });
+  expect(texts[0]).toMatch(/^1\t\[\[secret:credential:/);
+});

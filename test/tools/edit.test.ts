@@ -73,6 +73,12 @@ test("F6: a loose match changes only its span", async ({ world }) => {
   expect(world.read("a")).toBe("“keep”  \nsay “hi” later\nit’s \n");
 });
 
+test("trailing blanks that the model left out do not stop a match, and stay", async ({ world }) => {
+  world.write({ a: "one  \r\ntwo\t\r\nthree \r\n" });
+  await play(world, [edit("a", "one\ntwo\nthree", "one\nnew\ntwo\nthree")]);
+  expect(world.read("a")).toBe("one  \r\nnew\r\ntwo\t\r\nthree \r\n");
+});
+
 test("F7: symbolic and hard links survive", async ({ world }) => {
   world.write({ target: "one", first: "a long line" });
   symlinkSync("target", world.path("link"));

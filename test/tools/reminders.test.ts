@@ -45,7 +45,7 @@ test("mentions attach files, ranges, folders and images", async ({ world }) => {
   });
   const pasted = world.path("shot 1.png").replace(" ", "\\ ");
   const { model } = await play(world, [], {
-    prompt: `See @a.txt, (@b.txt#L2-2) @"my notes.md" @dir/ @nobody me@b.txt ${pasted}`,
+    prompt: `See @a.txt, (@b.txt#L2-2) @"my notes.md" "also @dir/ here" @nobody me@b.txt ${pasted}`,
   });
   const sent = textOf(model.lastRequest);
   for (const part of ["1\talpha", "2\tb2", "1\tspaced", "inner.txt"]) expect(sent).toContain(part);

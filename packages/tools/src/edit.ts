@@ -26,7 +26,7 @@ export function editTool(services: FileServices): Tool {
       const { planEdit, saveChange } = await import("./files/change.ts");
       const replacement = replacementOf(input);
       const change = planEdit(input.file_path, replacement, session, services);
-      await saveChange(change, session, services);
+      saveChange(change, session, services);
       return {
         filePath: input.file_path,
         ...replacement,

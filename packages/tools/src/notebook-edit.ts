@@ -31,7 +31,7 @@ export function notebookEditTool(services: FileServices): Tool {
       const { planCellEdit } = await import("./files/edit-notebook.ts");
       const { saveChange } = await import("./files/change.ts");
       const change = planCellEdit(input, session, services);
-      await saveChange(change, session, services);
+      saveChange(change, session, services);
       return {
         notebook_path: input.notebook_path,
         new_source: input.new_source,

@@ -19,7 +19,7 @@ export function writeTool(services: FileServices): Tool {
     async run({ file_path, content }, { session }) {
       const { planWrite, saveChange } = await import("./files/change.ts");
       const change = planWrite(file_path, content, session, services);
-      await saveChange(change, session, services);
+      saveChange(change, session, services);
       return {
         type: change.original ? "update" : "create",
         filePath: file_path,

@@ -125,11 +125,12 @@ function requireFittingText(path: string, original: Original, text: string): voi
   );
 }
 
-export async function saveChange(change: Change, session: Session, services: FileServices): Promise<void> {
+/** Call it with no pause after planning, or two subagents could each overwrite the other's edit. */
+export function saveChange(change: Change, session: Session, services: FileServices): void {
   const { original, bytes, seen } = change;
   const path = futureRealPath(change.path);
   if (!original?.bytes.equals(bytes)) {
-    await services.beforeWrite(session, path, original?.bytes, bytes);
+    services.beforeWrite(session, path, original?.bytes, bytes);
     replaceFile(path, bytes);
   }
   recordSighting(session, path, { content: nameOfBytes(bytes), stamp: stampOf(statSync(path)), seen });

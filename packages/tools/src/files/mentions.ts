@@ -21,7 +21,8 @@ export interface MentionScope {
 }
 
 /** A path in quotes or with escaped spaces, as terminals paste it, or a plain word. */
-const CANDIDATE = /(?:^|[\s(])(?!\()(@?)(?:"([^"\n]{1,4096})"(#\S+)?|'([/~][^'\n]{1,4096})'|((?:\\ |[^\s"])+))/g;
+const CANDIDATE =
+  /(?:^|[\s(])(?!\()(@?)(?:(?:(?<=@)|(?="[/~]))"([^"\n]{1,4096})"(#\S+)?|'([/~][^'\n]{1,4096})'|((?:\\ |[^\s"])+))/g;
 const RANGE = /^(.+?)(?:#L?|:)(\d+)(?:-L?(\d+))?$/;
 const PASTED_IMAGE = /^(\/|~\/|\.\.?\/).*\.(png|jpe?g|gif|webp)$/i;
 const MAX_PATH_LENGTH = 4096;

@@ -8,14 +8,25 @@ export interface Replacement {
 
 const LINES_NAMED = 10;
 
-/** Replaces literally. Only line endings and the style of quotes may differ, and nothing outside a match changes. */
+// Read hides carriage returns, and trailing blanks are as good as hidden.
+const RETURNS = /\r(?=\n)/g;
+const TRAILING_BLANKS = /(?<![ \t])[ \t]+\r?(?=\n)|\r(?=\n)/g;
+const NOTHING = /(?!)/g;
+
+/** Offsets are into `plain`, which is the text without what is `hidden`. */
+function find(text: string, part: string): { plain: string; hidden: RegExp; offsets: number[] } {
+  const hidden = part.includes("\r") ? NOTHING : RETURNS;
+  const plain = text.replace(hidden, "");
+  const exact = offsetsOf(plain, part);
+  if (exact.length > 0) return { plain, hidden, offsets: exact };
+  const trimmed = text.replace(TRAILING_BLANKS, "");
+  return { plain: trimmed, hidden: TRAILING_BLANKS, offsets: offsetsOf(straightQuotes(trimmed), straightQuotes(part)) };
+}
+
+/** Replaces literally. Only the ends of lines and the style of quotes may differ, and nothing outside a match changes. */
 export function replaceText(text: string, replacement: Replacement): { text: string; count: number } {
   const { oldString, newString, replaceAll } = replacement;
-  // Read hides carriage returns, so they are hidden here too, unless the model spells them out.
-  const literal = oldString.includes("\r") || !text.includes("\r\n");
-  const plain = literal ? text : text.replaceAll("\r\n", "\n");
-  const exact = offsetsOf(plain, oldString);
-  const offsets = exact.length > 0 ? exact : offsetsOf(straightQuotes(plain), straightQuotes(oldString));
+  const { plain, hidden, offsets } = find(text, oldString);
   if (offsets.length === 0) throw new ToolError(explainMiss(plain, oldString));
   if (offsets.length > 1 && !replaceAll) {
     const lines = offsets.slice(0, LINES_NAMED).map((offset) => lineAt(plain, offset));
@@ -27,12 +38,13 @@ export function replaceText(text: string, replacement: Replacement): { text: str
   // What the two strings share stays as the file has it.
   const kept = sharedEnds(oldString, newString);
   const inserted = newString.slice(kept.start, newString.length - kept.end);
-  const locate = literal ? (offset: number): number => offset : offsetMapper(text);
+  const locate = offsetMapper(text, hidden);
+  const adaptsEndings = hidden !== NOTHING && inserted.includes("\n") && text.includes("\r\n");
   let result = "";
   let done = 0;
   for (const offset of offsets) {
     const start = locate(offset + kept.start);
-    const crlf = !literal && inserted.includes("\n") && endsWithCrlf(text, start);
+    const crlf = adaptsEndings && endsWithCrlf(text, start);
     result += text.slice(done, start) + (crlf ? inserted.replace(/\r?\n/g, "\r\n") : inserted);
     done = locate(offset + oldString.length - kept.end);
   }
@@ -54,12 +66,13 @@ function sharedEnds(a: string, b: string): { start: number; end: number } {
   return { start, end };
 }
 
-/** Turns rising offsets in the text without carriage returns into offsets in `text`. */
-function offsetMapper(text: string): (offset: number) => number {
+/** Turns rising offsets in the text without what is `hidden` into offsets in `text`. */
+function offsetMapper(text: string, hidden: RegExp): (offset: number) => number {
+  const runs = text.matchAll(hidden);
+  let next = runs.next().value;
   let skipped = 0;
-  let next = text.indexOf("\r\n");
   return (offset) => {
-    for (; next >= 0 && next - skipped < offset; skipped++) next = text.indexOf("\r\n", next + 2);
+    for (; next && next.index - skipped < offset; next = runs.next().value) skipped += next[0].length;
     return offset + skipped;
   };
 }
@@ -79,6 +92,10 @@ function lineAt(text: string, offset: number): number {
 }
 
 function explainMiss(text: string, oldString: string): string {
+  if (text === "") return "The file is empty. Fill it with Write.";
+  if (text.includes("\r") && !text.includes("\n")) {
+    return "old_string was not found. This file's lines end in a bare carriage return, which old_string must spell out.";
+  }
   const squeeze = (spaced: string): string => spaced.replace(/[^\S\n]+/g, "");
   const squeezed = squeeze(text);
   const wanted = squeeze(oldString).trim();

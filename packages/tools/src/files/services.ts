@@ -6,5 +6,5 @@ export interface FileServices {
   config: Pick<Config, "limits" | "paths" | "env">;
   secrets: Secrets;
   /** Hears of each change just before it is written. `before` is undefined for a new file. */
-  beforeWrite(session: Session, path: string, before: Buffer | undefined, after: Buffer): Promise<void>;
+  beforeWrite(session: Session, path: string, before: Buffer | undefined, after: Buffer): void;
 }

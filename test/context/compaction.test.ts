@@ -192,3 +192,58 @@ test.for([
   expect(stdout + stderr).toContain(name);
   expect(code).toBe(1);
 });
+
+test("hooks see a compaction: PreCompact adds instructions, and SessionStart adds context", async ({ world }) => {
+  const hook = (command: string, matcher?: string) => [{ matcher, hooks: [{ type: "command", command }] }];
+  const hooks = {
+    PreCompact: hook("cat > pre.json; echo mind the lid"),
+    PostCompact: hook("cat > post.json"),
+    SessionStart: hook("echo welcome back", "compact"),
+  };
+  world.settings("user", { hooks });
+  const { model } = await world.ask("go", [printing("a", 10, filling(170_000)), summary("Notes."), say("done")], {
+    args,
+  });
+
+  expect(world.readJson("pre.json")).toMatchObject({ trigger: "auto", custom_instructions: null });
+  expect(world.readJson("post.json")).toMatchObject({ trigger: "auto", compact_summary: "Notes." });
+  expect(newTextOf(model.request(1))).toContain("mind the lid");
+  expect(textOf(model.lastRequest).match(/welcome back/g)).toHaveLength(1);
+});
+
+test("a PreCompact hook can cancel a compaction", async ({ world }) => {
+  world.settings("user", {
+    hooks: { PreCompact: [{ hooks: [{ type: "command", command: "echo not now >&2; exit 2" }] }] },
+  });
+  await world.ask("go", [say("done")]);
+
+  expect((await world.run(["-p", "-c", "/compact"])).stdout).toMatch(/cancelled the compaction.*not now/);
+});
+
+test("a long run is compacted once its folded steps pass their limit", async ({ world }) => {
+  world.settings("user", { limits: { foldedStepsMaxTokens: 1000, foldMinSavingTokens: 500 } });
+  let round = 0;
+  const step = () => (++round > 30 ? say("done") : printing(`run${round}`, 6000, { text: "A thought. ".repeat(40) }));
+  const { model, stdout } = await world.ask("go", (request) => (asksForSummary(request) ? summary() : step()), {
+    args,
+    billed: true,
+  });
+
+  const asked = model.requests.filter(asksForSummary);
+  expect(asked.length).toBeGreaterThan(0);
+  expect(asked.every((request) => textOf(request).includes("<earlier_steps>") && request.bytes < 200_000)).toBe(true);
+  expect(stdout).toBe("done\n");
+});
+
+test("a 16K window goes on without end, and is never overrun", async ({ world }) => {
+  let round = 0;
+  const step = () => (++round > 40 ? say("done") : printing(`run${round}`, round % 5 ? 1200 : 7000));
+  const { model, stdout } = await world.ask("go", (request) => (asksForSummary(request) ? summary() : step()), {
+    args,
+    window: 16_000,
+    env: { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "16000" },
+  });
+
+  expect(stdout).toBe("done\n");
+  expect(model.results().filter(({ text }) => text.startsWith("[Output too large"))).not.toEqual([]);
+});

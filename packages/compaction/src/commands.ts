@@ -1,5 +1,6 @@
-import { plural, type Session, UserError } from "@rein/core";
+import { type PrefixDraft, plural, type Session, UserError } from "@rein/core";
 import { archiveDirectory } from "./archive.ts";
+import { sum, textTokens, toolsTokens } from "./estimate.ts";
 import { count, table } from "./table.ts";
 
 export async function compactNow(session: Session, instructions: string, signal: AbortSignal): Promise<string> {
@@ -29,10 +30,24 @@ export function reviewCompaction(session: Session, action: string): string {
   ].join("\n");
 }
 
-export function describeContext({ context, model }: Session): string {
-  const { tokens, window, warnAt, compactAt, blockAt, autoCompact } = context.usage();
+/** What the first request will hold, for a conversation that has made none. */
+export interface Opening extends Pick<PrefixDraft, "system" | "tools"> {
+  instructions: string;
+}
+
+export function describeContext({ context, model }: Session, opening?: Opening): string {
+  const { window, warnAt, compactAt, blockAt, autoCompact } = context.usage();
+  const sources = context.breakdown();
+  if (opening) {
+    sources.push(
+      { source: "tool definitions", tokens: toolsTokens(opening.tools) },
+      { source: "system prompt", tokens: textTokens(opening.system) },
+      { source: "instructions", tokens: textTokens(opening.instructions) },
+    );
+  }
+  const tokens = sum(sources, (part) => part.tokens);
   const share = (part: number): string => `${((100 * part) / window).toFixed(1)}%`;
-  const parts = [...context.breakdown(), { source: "free", tokens: Math.max(0, window - tokens) }];
+  const parts = [...sources, { source: "free", tokens: Math.max(0, window - tokens) }];
   const rows = parts.map((part) => [part.source, count(part.tokens), share(part.tokens)]);
   return [
     `${model.id}: ${count(tokens)} of ${count(window)} tokens (${share(tokens)})`,

@@ -20,7 +20,6 @@ import {
 import type { Config } from "@rein/settings";
 import { COUNTDOWN, isCountdown } from "./blocks.ts";
 import { planClearing } from "./clearing.ts";
-import { FOLDED_STEPS } from "./layout.ts";
 import { capRound, offload, offloadedTo } from "./offload.ts";
 import { type Policy, policyFor } from "./policy.ts";
 import { buildRequest } from "./request.ts";
@@ -39,8 +38,8 @@ export interface EngineOptions {
   afterCompaction(compaction: CompactionDraft, signal: AbortSignal): Promise<void>;
 }
 
-/** A compaction that leaves more than this share of its threshold in use will soon be followed by another. */
-const FUTILE_SHARE = 0.9;
+/** With this share of a threshold in use, the next compaction is near. */
+const NEAR_SHARE = 0.9;
 
 export function createContextEngine(options: EngineOptions): ContextEngine {
   return new Engine(options);
@@ -139,8 +138,10 @@ class Engine implements ContextEngine {
   }
 
   usage(): ContextUsage {
-    const { window, warnAt, compactAt, blockAt, autoCompact } = this.policy;
-    return { tokens: this.view.tokens, window, warnAt, compactAt, blockAt, autoCompact };
+    const { window, warnAt, compactAt, blockAt, autoCompact, foldedStepsMaxTokens } = this.policy;
+    const { tokens, foldedTokens } = this.view;
+    const nearCompaction = tokens >= warnAt || (autoCompact && foldedTokens > foldedStepsMaxTokens * NEAR_SHARE);
+    return { tokens, window, warnAt, compactAt, blockAt, autoCompact, nearCompaction };
   }
 
   breakdown(): { source: string; tokens: number }[] {
@@ -180,8 +181,7 @@ class Engine implements ContextEngine {
     if (!policy.autoCompact || view.layout.rounds.length === 0) return false;
     if (view.tokens >= Math.max(policy.compactAt, policy.blockAt)) return true;
     // Folded steps only grow and every request pays for them, however large the window is.
-    const folded = view.layout.tokensBySource.get(FOLDED_STEPS) ?? 0;
-    if (view.tokens < policy.compactAt && folded <= policy.foldedStepsMaxTokens) return false;
+    if (view.tokens < policy.compactAt && view.foldedTokens <= policy.foldedStepsMaxTokens) return false;
     // Whoever undid a compaction wants the history for as long as it fits.
     return (
       this.failedCompactions < policy.maxFutileCompactions && !view.edits.entries.some(({ type }) => type === "undo")
@@ -199,7 +199,7 @@ class Engine implements ContextEngine {
       return;
     }
     const { compactAt, maxFutileCompactions } = this.policy;
-    this.futileCompactions = this.view.tokens > compactAt * FUTILE_SHARE ? this.futileCompactions + 1 : 0;
+    this.futileCompactions = this.view.tokens > compactAt * NEAR_SHARE ? this.futileCompactions + 1 : 0;
     if (this.futileCompactions < maxFutileCompactions) return;
     this.futileCompactions = 0;
     throw new TurnEnd(
@@ -213,7 +213,7 @@ class Engine implements ContextEngine {
     if (tokens >= blockAt) {
       throw new TurnEnd(
         "blocking_limit",
-        `The context is full: ${tokens} tokens, and requests stop at ${blockAt}. ${this.largestSources()} Nothing is lost: run /compact to go on.`,
+        `The context is full: ${tokens} tokens, and requests stop at ${blockAt}. ${this.largestSources()} Nothing is lost: run /compact to go on, or use a model with a larger window.`,
       );
     }
     if (tokens >= warnAt && !this.warned && !this.session.subagent && this.view.layout.rounds.length > 0) {

@@ -64,7 +64,7 @@ export async function summarise({ session, view, policy, signal, focus }: Summar
       request =
         error.fault === "too_long"
           ? shrink(excessIn(error), attempt)
-          : { ...request, messages: plain(request.messages) };
+          : { ...request, messages: plain(request.messages), thinking: { type: "disabled" } };
     }
   }
   throw new UserError(

@@ -2,7 +2,7 @@ import type { Entry, PrefixDraft } from "@rein/core";
 import { wellFormed } from "./blocks.ts";
 import { Edits } from "./edits.ts";
 import { textTokens, toolsTokens, USER_MESSAGE } from "./estimate.ts";
-import { Layout } from "./layout.ts";
+import { FOLDED_STEPS, Layout } from "./layout.ts";
 import { Meter } from "./meter.ts";
 
 const NO_PREFIX: PrefixDraft = { type: "prefix", system: "", tools: [] };
@@ -47,6 +47,10 @@ export class View {
 
   get tokens(): number {
     return this.meter.tokens(this.estimate);
+  }
+
+  get foldedTokens(): number {
+    return this.layout.tokensBySource.get(FOLDED_STEPS) ?? 0;
   }
 
   /** `tokens`, shared out by the estimates, largest first. */

@@ -9,6 +9,8 @@ export interface ContextUsage {
   /** Where requests stop. */
   blockAt: number;
   autoCompact: boolean;
+  /** Past `warnAt`, or close to the limit on folded steps. */
+  nearCompaction: boolean;
 }
 
 /** Turns one conversation's transcript into requests that are well formed, cached, and fit the window. */

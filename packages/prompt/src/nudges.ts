@@ -36,9 +36,9 @@ export class Nudges {
     return [this.#serialCalls(toolNames, limits), this.#staleTodos(limits)];
   }
 
-  memoryUpdate(directory: string, { tokens, warnAt }: ContextUsage, limits: Limits): Attachment | undefined {
-    // In a small window the usual mark would never be reached.
-    if (tokens < Math.min(limits.memoryUpdateTokens, warnAt)) return undefined;
+  memoryUpdate(directory: string, { tokens, nearCompaction }: ContextUsage, limits: Limits): Attachment | undefined {
+    // A compaction may come before the usual mark, in a small window for one.
+    if (tokens < limits.memoryUpdateTokens && !nearCompaction) return undefined;
     if (this.#callsSinceNotes < limits.memoryUpdateToolCalls) return undefined;
     if (this.#tokensAtNotes > 0 && tokens < this.#tokensAtNotes + limits.memoryUpdateGrowthTokens) return undefined;
     this.#callsSinceNotes = 0;

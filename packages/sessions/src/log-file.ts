@@ -89,7 +89,7 @@ function attempt<T>(verb: "read" | "write", path: string, action: () => T): T {
   try {
     return action();
   } catch (error) {
-    const advice = verb === "write" ? "Check the free disk space and its permissions." : "Check its permissions.";
+    const advice = verb === "write" ? "Check its permissions and the free disk space." : "Check its permissions.";
     throw new UserError(`Cannot ${verb} the transcript ${path}: ${messageOf(error)}. ${advice}`);
   }
 }

@@ -41,7 +41,7 @@ export function forkTranscript(config: Config, source: Transcript | string, opti
   const { entries, directory } =
     typeof source === "string"
       ? readSource(config, source)
-      : { entries: source.history(), directory: source.directory };
+      : { entries: entriesOf(source, options), directory: source.directory };
   const fork = newTranscript(config, options);
   for (const entry of entries) if (!isTitle(entry)) fork.copy(entry);
   if (directory) fork.append({ type: "state", key: INHERITED_KEY, value: [...fork.inheritedDirectories, directory] });
@@ -51,6 +51,11 @@ export function forkTranscript(config: Config, source: Transcript | string, opti
 /** A transcript's current branch, without opening it for writing. */
 export function readTranscript(path: string, extent: "whole" | "as-sent"): Branch {
   return withLog(path, (log) => readBranch(log, extent));
+}
+
+/** A subagent cannot be rewound, so it needs nothing from before the latest compaction. */
+function entriesOf(source: Transcript, { agentId }: TranscriptOptions): Entry[] {
+  return agentId && source instanceof TranscriptLog ? source.standaloneLive() : source.history();
 }
 
 function isOwn(config: Config, path: string): boolean {

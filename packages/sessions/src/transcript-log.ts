@@ -54,10 +54,6 @@ export class TranscriptLog implements Transcript {
     return this.values.get(key);
   }
 
-  states(): Record<string, unknown> {
-    return Object.fromEntries(this.values);
-  }
-
   announced(key: string): string | undefined {
     return this.announcements.get(key);
   }
@@ -75,6 +71,14 @@ export class TranscriptLog implements Transcript {
 
   history(): Entry[] {
     return this.started ? readBranch(this.file(), "whole").entries : [...this.live];
+  }
+
+  /** `live`, led by entries that restore the prefix and the state from before it. */
+  standaloneLive(): Entry[] {
+    if (this.live[0]?.type !== "compaction") return this.live;
+    const state = Array.from(this.values, ([key, value]): EntryDraft => ({ type: "state", key, value }));
+    const drafts = this.prefix ? [this.prefix, ...state] : state;
+    return [...drafts.map((draft) => ({ ...draft, ...this.stamp() })), ...this.live];
   }
 
   rewind(uuid: string): void {
@@ -102,7 +106,8 @@ export class TranscriptLog implements Transcript {
   }
 
   private write(entry: Entry, isNew = true): void {
-    if (entry.type === "compaction") this.flush({ ...entry, snapshot: { prefix: this.prefix, state: this.states() } });
+    if (entry.type === "compaction")
+      this.flush({ ...entry, snapshot: { prefix: this.prefix, state: Object.fromEntries(this.values) } });
     else if (entry.type === "state" && !this.started) this.unwritten += this.format(entry);
     else this.flush(entry);
 

@@ -1,8 +1,10 @@
+import type { Opening } from "@rein/compaction/commands";
 import { createContextEngine } from "@rein/compaction/engine";
-import { type ContextEngine, plural, type Session, UserError } from "@rein/core";
+import { type ContextEngine, isPrompt, plural, type Session, UserError } from "@rein/core";
 import { removeExpiredSessions } from "@rein/sessions/store";
 import type { Command, Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
+import { availableTools, describeTool } from "../toolbox.ts";
 
 export interface ContextFeature extends Feature {
   /** The engine calls `reattach` after recording a compaction, and before it builds the next request. */
@@ -16,7 +18,11 @@ const COMMANDS: Command[] = [
     name: "compact",
     description: "Replace the conversation so far with a summary",
     argumentHint: "[instructions]",
-    run: async (args, { session, signal }) => ({ text: await (await actions()).compactNow(session, args, signal) }),
+    async run(args, { agent, session, signal }) {
+      // A conversation copied from Claude Code has history, but no system prompt or tools yet.
+      if (!session.transcript.prefix && session.transcript.live.some(isPrompt)) agent.session.settlePrefix();
+      return { text: await (await actions()).compactNow(session, args, signal) };
+    },
   },
   {
     name: "compaction",
@@ -27,9 +33,23 @@ const COMMANDS: Command[] = [
   {
     name: "context",
     description: "Show what fills the context window",
-    run: async (_, { session }) => ({ text: (await actions()).describeContext(session) }),
+    async run(_args, { agent, session }) {
+      const opening = session.transcript.prefix ? undefined : await openingOf(agent.runtime, session);
+      return { text: (await actions()).describeContext(session, opening) };
+    },
   },
 ];
+
+async function openingOf(runtime: Runtime, session: Session): Promise<Opening> {
+  const files = await runtime.prompt.instructionFiles(session);
+  return {
+    system: runtime.prompt.systemPrompt(session),
+    tools: availableTools(runtime, session)
+      .filter((tool) => !tool.deferred)
+      .map(describeTool),
+    instructions: files.map(({ text }) => text).join("\n"),
+  };
+}
 
 export function contextFeature(runtime: Runtime): ContextFeature {
   const { config, options, hooks } = runtime;

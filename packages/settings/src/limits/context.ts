@@ -54,7 +54,7 @@ export const contextLimits = {
     default: 20,
     description: "Rounds in which a clearing must repay its cache rewrite, or the rounds so far if those are more.",
   },
-  foldMinSavingTokens: { default: 2000, description: "What folding cleared rounds into a list of steps must save." },
+  foldMinSavingTokens: { default: 4000, description: "What folding cleared rounds into a list of steps must save." },
   foldedStepsMaxTokens: {
     default: 40_000,
     description: "Size of the folded steps above which auto-compaction starts, even with room in the window.",

@@ -1,5 +1,6 @@
 import { mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { seal } from "../../packages/shell/src/installation/seal.ts";
 import { fingerprint, isFresh, recordBuild } from "./freshness.ts";
 import { generateSearchPrograms, writeGenerated } from "./generated.ts";
 import { nativePrograms } from "./native.ts";
@@ -33,6 +34,7 @@ export async function buildExecutable(): Promise<boolean> {
     writeGenerated("notices.txt", Buffer.from(noticesText(bundled, await nativePrograms())));
     const inputs = fingerprint(bundled);
     await bundle([...COMPILE_FLAGS, `--compile-executable-path=${runtimeExecutable()}`, `--outfile=${staging}/rein`]);
+    await seal(`${staging}/rein`);
     renameSync(`${staging}/rein`, EXECUTABLE);
     recordBuild(inputs, bundled);
   } finally {

@@ -1,6 +1,6 @@
 import { readdirSync, symlinkSync } from "node:fs";
 import { BYPASS, bash, play, processesOf } from "../shell/drive.ts";
-import { expect, test, textOf, until, type World } from "../support/fixture.ts";
+import { expect, say, test, textOf, until, type World } from "../support/fixture.ts";
 
 const args = ["--sandbox"];
 const attempt = (command: string) => `(${command}) >/dev/null 2>&1 && echo yes || echo no`;
@@ -82,10 +82,11 @@ test("denied files stay unread by any program", async ({ world }) => {
     permissions: { deny: ["Read(.env)", "Read(./diary.txt)"] },
     sandbox: {
       filesystem: { denyRead: ["~/vault"], allowRead: ["~/vault/open"] },
-      credentials: { envVars: [{ name: "HUSH", mode: "deny" }] },
+      credentials: { envVars: ["HUSH", "QUIET"].map((name) => ({ name, mode: "deny" })) },
     },
   });
   world.env.HUSH = "s";
+  world.write({ "~/.bashrc": "export QUIET=s\n" });
   // A script, which no rule can see into.
   const paths = [
     "plain",
@@ -97,7 +98,7 @@ test("denied files stay unread by any program", async ({ world }) => {
     "~/.rein/credentials.json",
   ];
   world.write({
-    "peek.sh": `#!/bin/sh\n${paths.map((path) => attempt(`grep . ${path}`)).join("\n")}\necho "[$HUSH]"\n`,
+    "peek.sh": `#!/bin/sh\n${paths.map((path) => attempt(`grep . ${path}`)).join("\n")}\necho "[$HUSH$QUIET]"\n`,
   });
   const { texts } = await play(world, ["./peek.sh"], { args });
   expect(texts[0]?.split("\n")).toEqual(["yes", "yes", "no", "no", "no", "no", "no", "[]"]);
@@ -216,4 +217,40 @@ test("/sandbox shows the state and saves a change, unless managed settings requi
   expect(world.readJson(".claude/settings.local.json")).toEqual({ sandbox: { enabled: false } });
   world.settings("managed", { sandbox: { enabled: true } });
   expect(await sandbox("off")).toContain("Managed settings require");
+});
+
+test("on the screen, a person can allow a new host, and a command outside the sandbox", async ({ world }) => {
+  using server = serve();
+  await world.serve([
+    bash(get(server.port)),
+    bash(get(server.port)),
+    bash("touch ~/out", { dangerouslyDisableSandbox: true }),
+    say("all done"),
+  ]);
+  const terminal = world.terminal(["--sandbox", "go"]);
+  const approve = async (question: string) => {
+    await terminal.waitFor(question);
+    await terminal.waitFor(/Enter to (choose|confirm)/);
+    expect(world.exists("~/out")).toBe(false);
+    terminal.press("Enter");
+  };
+  await approve(`connect to 127.0.0.1:${server.port}`);
+  await approve("Outside the sandbox");
+  await terminal.waitFor("all done");
+  expect(server.hits.filter((url) => url.includes("info/refs"))).toHaveLength(2);
+  expect(world.exists("~/out")).toBe(true);
+});
+
+test("a background command's placeholders disturb neither a second rein nor a later commit", async ({ world }) => {
+  world.initGit();
+  const secondRun = async () => {
+    await until(() => world.exists("begun"));
+    expect(await world.ask("hello", [say("hi")])).toMatchObject({ code: 0, stderr: "" });
+    return bash("git add -A && git status --short");
+  };
+  const { texts } = await play(world, [bash("touch begun; sleep 400", { run_in_background: true }), secondRun], {
+    args,
+  });
+  expect(texts[1]).toBe("A  begun");
+  expect(readdirSync(world.project).sort()).toEqual([".git", "begun"]);
 });

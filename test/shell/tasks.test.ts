@@ -69,3 +69,15 @@ test.for(["SIGINT", "SIGTERM", "SIGKILL"] as const)("no process is left after %s
   await running.kill(signal);
   await expect.poll(() => processesOf(world)).toEqual([]);
 });
+
+test("output shows on the screen as it comes, and Esc ends the command but not the session", async ({ world }) => {
+  const model = await world.serve([bash("echo step$((40 + 2)); sleep 400 & sleep 400"), say("still here")]);
+  const terminal = world.terminal(["go", "--allowedTools", "Bash"]);
+  await terminal.waitFor("step42");
+  terminal.press("Escape");
+  await until(() => !processesOf(world).includes("sleep 400"));
+  await terminal.waitFor("Interrupted");
+  terminal.submit("again");
+  await terminal.waitFor("still here");
+  expect(resultsOf(model.lastRequest)[0]?.text).toMatch(/^Interrupted.*\nstep42/);
+});

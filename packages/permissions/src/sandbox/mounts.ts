@@ -61,16 +61,17 @@ function protectedPaths(config: Config, session: Session): string[] {
     ...GIT_CONTROLS.scanSync({ cwd, absolute: true, onlyFiles: false }),
   ]);
   const own = [...ownPaths(config), claudeJson, process.execPath, config.env.CLAUDE_ENV_FILE ?? []].flat();
-  return [
+  const paths = [
     ...shipped,
     ...git,
     // The second entry makes the placeholder for a missing folder a folder, so that approvals can still be saved.
     join(session.root, ".claude"),
     join(session.root, ".claude/skills"),
     ...STARTUP_FILES.split(" ").map((name) => join(home, name)),
-    // A subagent's worktree may lie inside one of these.
-    ...own.filter((path) => path === session.root || !isInside(session.root, path)),
+    ...own,
   ];
+  // A subagent's worktree may lie inside one of them.
+  return paths.filter((path) => path === session.root || !isInside(session.root, path));
 }
 
 /** Absolute paths without wildcards. */

@@ -123,7 +123,8 @@ export class Sandbox {
       network: { ...network, allowAllUnixSockets: sandbox?.network?.allowAllUnixSockets },
       filesystem: { allowWrite: [], denyWrite: [], denyRead: [] },
       enableWeakerNestedSandbox: sandbox?.enableWeakerNestedSandbox,
-      ripgrep: { command: join(searchDirectory, "rg") },
+      // The scan is shallow, and over before threads would have started and stopped.
+      ripgrep: { command: join(searchDirectory, "rg"), args: ["--threads=1"] },
       // With `argv0` the library takes the path as given, and does not go on without the filter if the file is gone.
       seccomp: { applyPath: this.helpers.seccomp, argv0: "apply-seccomp" },
       bwrapPath: this.helpers.bwrap,

@@ -4,7 +4,7 @@ __rein_snapshot() {
   local __rein_name IFS=$'\n'
   builtin printf '%s\0' "$PATH"
   for __rein_name in $(builtin compgen -v); do
-    [[ $__rein_inherited == *" $__rein_name "* ]] && continue
+    [[ $__rein_skipped == *" $__rein_name "* ]] && continue
     case $__rein_name in
       __rein_* | _ | BASH* | COMP_* | HIST* | PS[0-4] | PROMPT_* | EPOCH* | *RANDOM | *UID | PPID | SECONDS | LINENO) ;;
       COLUMNS | LINES | DIRSTACK | FUNCNAME | GROUPS | IFS | OPT* | PIPESTATUS | *PWD | SHELLOPTS | SHLVL | PATH) ;;

@@ -78,8 +78,10 @@ function sealedFile(pieces: Buffer[]): number {
 async function capture({ shell, config, reaper }: SnapshotOptions): Promise<string> {
   const [script, result] = [openMemoryFile(), openMemoryFile()];
   const marker = reaper.nextMarker();
-  const inherited = shellQuote(` ${Object.keys(config.env).join(" ")} `);
-  writeFileSync(script, `__rein_inherited=${inherited}\n${shell.kind === "zsh" ? zshScript : bashScript}`);
+  // Inherited variables keep their values, and those that the sandbox hides must not come back this way.
+  const hidden = config.settings.sandbox?.credentials?.envVars?.map(({ name }) => name) ?? [];
+  const skipped = shellQuote(` ${[...Object.keys(config.env), ...hidden].join(" ")} `);
+  writeFileSync(script, `__rein_skipped=${skipped}\n${shell.kind === "zsh" ? zshScript : bashScript}`);
   // By path, as startup files may reuse any descriptor that they inherit.
   const [from, to] = [script, result].map((descriptor) => `/proc/${process.pid}/fd/${descriptor}`);
   try {

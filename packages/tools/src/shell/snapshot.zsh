@@ -8,7 +8,7 @@ __rein_options=(${(f)"$(setopt)"})
   __rein_options=(${__rein_options:#(interactive|login|monitor|zle|shinstdin|err*|xtrace|verbose|*rcs|autocd|correct*)})
   builtin printf '%s\0' "$PATH"
   for __rein_name in ${(k)parameters}; do
-    [[ $__rein_inherited == *" $__rein_name "* || ${parameters[$__rein_name]} == (*special*|undefined) ]] && continue
+    [[ $__rein_skipped == *" $__rein_name "* || ${parameters[$__rein_name]} == (*special*|undefined) ]] && continue
     [[ $__rein_name == (__rein_*|_comp*|ZSH_*|*PWD|TTY|signals) ]] || builtin typeset -p -- $__rein_name
   done
   builtin print -r -- "fpath=(${(j: :)${(@q)fpath}})"

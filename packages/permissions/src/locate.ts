@@ -13,7 +13,7 @@ export interface Location {
 }
 
 /** Resolves an absolute path as the kernel would: `..` after a link, and a link to a file that is not there yet. */
-export function locate(path: string): Location {
+export function locate(path: string, readLink: typeof linkText = linkText): Location {
   const requested = resolve(path);
   const names = new Set([requested]);
   const pending = path.split("/").reverse();
@@ -22,7 +22,7 @@ export function locate(path: string): Location {
   for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
     if (name === "" || name === ".") continue;
     const next = name === ".." ? dirname(current) : join(current, name);
-    const target = linkText(next);
+    const target = readLink(next);
     if (target === undefined) {
       current = next;
       continue;
@@ -33,6 +33,16 @@ export function locate(path: string): Location {
     pending.push(...target.split("/").reverse());
   }
   return { requested, real: current, names: [...names.add(current)] };
+}
+
+/** `locate` for many paths at one moment: each directory is examined once. */
+export function cachingLocator(): (path: string) => Location {
+  const links = new Map<string, string | undefined>();
+  const readLink = (path: string): string | undefined => {
+    if (!links.has(path)) links.set(path, linkText(path));
+    return links.get(path);
+  };
+  return (path) => locate(path, readLink);
 }
 
 export function isDirectory(path: string): boolean {

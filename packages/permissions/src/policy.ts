@@ -11,7 +11,7 @@ import {
 import type { Config } from "@rein/settings";
 import { hostOf, matchesCall, type Request } from "./call-pattern.ts";
 import { anchorsOf, type FileAccess, FileRules, type OpenPath, pin } from "./file-rules.ts";
-import { locate } from "./locate.ts";
+import { cachingLocator, locate } from "./locate.ts";
 import { type ModeFlags, Modes } from "./modes.ts";
 import { namesTool, parseRule, pathKind } from "./rule.ts";
 import { RuleBook } from "./rule-book.ts";
@@ -69,7 +69,8 @@ export class Policy implements Permissions {
       .restrictions()
       .filter(({ rule }) => pathKind(rule) === "read");
     const matches = (path: string): boolean => rules.some((rule) => rule.matches(path));
-    return (path) => locate(path).names.some(matches);
+    const find = cachingLocator();
+    return (path) => find(path).names.some(matches);
   }
 
   matches(text: string, { tool, input }: ToolCall, session: Session): Awaitable<boolean> {

@@ -1,4 +1,4 @@
-import type { Behavior, PermissionUpdate, Verdict } from "@rein/core";
+import type { Awaitable, Behavior, PermissionUpdate, Verdict } from "@rein/core";
 import { describeRule, type Rule } from "./rule.ts";
 
 export const allow = (reason: string): Verdict => ({ behavior: "allow", reason });
@@ -29,7 +29,7 @@ export interface Assessment {
   /** What holds in every mode: a deny, an ask rule or a critical path. */
   restriction: Verdict | undefined;
   /** Whether the call runs unasked, given that nothing restricts it. */
-  permission(): Verdict;
+  permission(): Awaitable<Verdict>;
   /** Whether a hook's allow settles the question. */
   hookMayAllow(): boolean;
 }

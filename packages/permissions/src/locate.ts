@@ -53,7 +53,7 @@ export function isDirectory(path: string): boolean {
   }
 }
 
-function linkText(path: string): string | undefined {
+export function linkText(path: string): string | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
   } catch {

@@ -5,6 +5,8 @@ import { escapeGlob } from "./path-pattern.ts";
 import { parseRule, pathKind, type Rule, type RuleOrigin } from "./rule.ts";
 
 export const BEHAVIORS: readonly Behavior[] = ["deny", "ask", "allow"];
+export const FLAGS = "the command line";
+export const SESSION = "this session";
 export const BUILT_IN = "rein's built-in rules";
 
 export type RuleLists = Record<Behavior, string[]>;
@@ -70,8 +72,8 @@ export class RuleBook {
     for (const { source, path, anchor, values } of layers.toReversed()) {
       add(values.permissions, { source: path, anchor }, source === "managed" || !this.managedOnly);
     }
-    add(this.flags, { source: "the command line", anchor: cwd }, !this.managedOnly);
-    add(this.#session, { source: "this session", anchor: cwd }, !this.managedOnly);
+    add(this.flags, { source: FLAGS, anchor: cwd }, !this.managedOnly);
+    add(this.#session, { source: SESSION, anchor: cwd }, !this.managedOnly);
 
     const credentials = [
       join(paths.reinHome, "credentials.json"),

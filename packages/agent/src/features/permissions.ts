@@ -7,7 +7,7 @@ import { Policy } from "@rein/permissions/policy";
 import { pathKind } from "@rein/permissions/rule";
 import { lineage } from "@rein/permissions/updates";
 import { expandHome, memoryDirectory, projectSlug } from "@rein/settings";
-import type { Feature } from "../feature.ts";
+import type { Command, Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
 
 export interface PermissionsFeature extends Feature, Permissions {
@@ -38,7 +38,10 @@ export function permissionsFeature(runtime: Runtime): PermissionsFeature {
   function openPaths(session: Session): OpenPath[] {
     const memory = memoryDirectory(config);
     const claudeMemory = join(config.paths.claudeDir, "projects", projectSlug(config.mainRoot), "memory");
-    const readable = [...lineage(session).map(({ transcript }) => transcript.directory), claudeMemory];
+    const readable = [
+      ...lineage(session).flatMap(({ transcript }) => [transcript.directory, ...transcript.inheritedDirectories]),
+      claudeMemory,
+    ];
     return [
       ...registered.values(),
       ...readable.map((path): OpenPath => ({ path, access: "read" })),
@@ -53,6 +56,24 @@ export function permissionsFeature(runtime: Runtime): PermissionsFeature {
     sandbox: () => runtime.sandbox,
     ripgrep: async () => (await import("@rein/search/programs")).searchProgramPath("rg"),
   });
+
+  const texts = (): Promise<typeof import("@rein/permissions/rule-commands")> =>
+    import("@rein/permissions/rule-commands");
+  const commands: Command[] = [
+    {
+      name: "permissions",
+      aliases: ["allowed-tools"],
+      description: "List, add or remove permission rules",
+      argumentHint: "[allow|ask|deny|remove RULE]",
+      run: async (args, { session }) => ({ text: await (await texts()).permissionsCommand(args, policy, session) }),
+    },
+    {
+      name: "add-dir",
+      description: "Add a working directory",
+      argumentHint: "PATH [--save]",
+      run: async (args, { session }) => ({ text: await (await texts()).addDirectoryCommand(args, policy, session) }),
+    },
+  ];
 
   return {
     policy,
@@ -86,6 +107,8 @@ export function permissionsFeature(runtime: Runtime): PermissionsFeature {
         allowEdit: patterns("allow", "edit"),
       };
     },
+
+    commands: () => commands,
 
     sessionStarted(session) {
       if (!session.subagent) main = session;

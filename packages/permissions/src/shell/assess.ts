@@ -23,7 +23,7 @@ export async function assessShell(
   const { rules, session, config } = files;
   const sandbox = services.sandbox();
   const leaving: Verdict | undefined =
-    sandbox.enabled && unsandboxed
+    sandbox.enabled && unsandboxed && config.settings.sandbox?.allowUnsandboxedCommands !== false
       ? { ...ask("This command would run outside the sandbox, which only a person can allow."), needsPerson: true }
       : undefined;
   const autoAllows = sandbox.enabled && !leaving && config.settings.sandbox?.autoAllowBashIfSandboxed !== false;

@@ -40,7 +40,7 @@ const LOOKING = new Map<string, RegExp>(
     show: HISTORY,
     "rev-list": accepting(String.raw`\d+|n\d*`, REVISIONS),
     shortlog: accepting(String.raw`[sne]+|\d+`, `summary numbered email ${REVISIONS}`),
-    blame: accepting(String.raw`[wlsetfnp]+|L.*`, "porcelain line-porcelain date show-email abbrev since"),
+    blame: accepting("[wlsetfnp]+|L.*", "porcelain line-porcelain date show-email abbrev since"),
     branch: accepting("[arvl]+", `all remotes verbose show-current ${REFS}`),
     tag: accepting(String.raw`l|n\d*`, REFS),
     remote: accepting("v", "verbose"),

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { oneLine, type Verdict } from "@rein/core";
 import { isInside } from "@rein/settings";
 import type { FileAccess, FileRules, PinnedRule } from "../file-rules.ts";
-import { isDirectory, type Location, locate } from "../locate.ts";
+import { isDirectory, type Location, linkText, locate } from "../locate.ts";
 import { hasProtectedName } from "../protected-paths.ts";
 import { describeRule, pathKind, type Rule } from "../rule.ts";
 import { BUILT_IN } from "../rule-book.ts";
@@ -17,7 +17,7 @@ import type { Arg } from "./words.ts";
 export type PlacedUse = Use & { directory: string | undefined };
 
 /** These mean something else in the shell than in rein's own process. */
-const PER_PROCESS = /^\/(proc\/[^/]+\/(cwd|root|fd|task)|dev\/(fd|stdin))(\/|$)/;
+const PER_PROCESS = /^\/proc\/\d+\/(cwd|fd|task)$/;
 const MAX_PATH_LENGTH = 4096;
 
 export function isStream({ arg, how }: Use): boolean {
@@ -28,8 +28,12 @@ export function isStream({ arg, how }: Use): boolean {
 /** Undefined when only running the line would tell. */
 export function placeOf({ value }: Arg, directory: string | undefined): Location | undefined {
   if (value === undefined || (directory === undefined && !value.startsWith("/"))) return undefined;
-  const location = locate(value.startsWith("/") ? value : `${directory}/${value}`);
-  return location.names.some((name) => PER_PROCESS.test(name)) ? undefined : location;
+  let elusive = false;
+  const location = locate(value.startsWith("/") ? value : `${directory}/${value}`, (step) => {
+    elusive ||= PER_PROCESS.test(step);
+    return linkText(step);
+  });
+  return elusive ? undefined : location;
 }
 
 export class PathUses {

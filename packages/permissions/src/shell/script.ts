@@ -65,6 +65,8 @@ const MAX_UNROLLED = 200;
 
 /** A line that mentions these may change what `~`, `cd` or a glob means. */
 const UNSETTLING = /(?<![\w${])(HOME|PWD|CDPATH|GLOBIGNORE|shopt|setopt|IFS=\S|(pwd|cat|cd) ?\(\))(?<!\w(?=\w))/;
+/** Syntax that dash splits in other places: there, `[[ a || b ]]` runs `b`. */
+const BASH_ONLY = /\$['"[]|\[\[|(?<!\$)\(\(|&>|(?<!\$)\{\S*(,|\.\.)/;
 /** Quoted text that would run if the shell came to evaluate it. */
 const DORMANT_CODE = /\$\(|`|\$\{[ |]/;
 
@@ -317,6 +319,8 @@ class Reader {
     this.#children(node, places);
     const assignments = node.prefix.filter((part) => part.type === "Assignment");
     const { name } = node;
+    // unbash passes over a stray parenthesis after a command's name.
+    if (name && /^[ \t]*\(/.test(this.#source.slice(name.end, name.end + 80))) this.#giveUp("it cannot be parsed");
     if (!name) {
       this.#assigned.push(...assignments.map((assignment) => assignment.name));
       return staying(places);
@@ -389,6 +393,9 @@ class Reader {
   /** A script given as text. Another shell does not see this one's loop variables. */
   #parseText(text: string, places: Places, runner: string): Flow {
     if (UNSETTLING.test(text) && this.settled) this.#script.doubts.push(`${runner} changes how paths are expanded`);
+    if (/^(da|a|c|tc|fi)?sh$/.test(runner) && BASH_ONLY.test(text)) {
+      this.#script.doubts.push(`${runner} may read its script differently from bash`);
+    }
     const loops = [...this.#variables].filter(([name]) => name !== "HOME");
     for (const [name] of loops) this.#variables.delete(name);
     const flow = this.#parse(text, places);

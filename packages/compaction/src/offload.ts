@@ -49,7 +49,7 @@ export function offloadedTo(content: Content): string | undefined {
   return PREVIEW_HEADER.exec(textOf(content))?.[1];
 }
 
-/** Previews for the largest results of `round`, by entry, until the rest fit one message. Read bounds itself. */
+/** Previews for the largest results of `round`, by entry, until each fits and all fit one message. Read has its own gates. */
 export function capRound(round: Round, directory: string, policy: Policy): Record<string, string> {
   const sized = resultsOf(round)
     .filter(({ entry }) => entry.tool.name !== "Read")
@@ -57,7 +57,8 @@ export function capRound(round: Round, directory: string, policy: Policy): Recor
   let excess = sum(sized, ({ chars }) => chars) - policy.messageResultsMaxChars;
   const previews: Record<string, string> = {};
   for (const { result, chars } of sized.sort((a, b) => b.chars - a.chars)) {
-    if (excess <= 0 || chars <= 2 * policy.toolResultPreviewChars) break;
+    const fits = excess <= 0 && chars <= policy.toolResultMaxChars;
+    if (fits || chars <= 2 * policy.toolResultPreviewChars) break;
     const { content } = result.entry.message.content[0];
     if (result.replaced || toBlocks(content).some((block) => block.type !== "text")) continue;
     const preview = textOf(offload(content, directory, policy.toolResultPreviewChars));

@@ -1,4 +1,4 @@
-import { readdirSync, symlinkSync } from "node:fs";
+import { chmodSync, readdirSync, symlinkSync } from "node:fs";
 import { BYPASS, bash, play, processesOf } from "../shell/drive.ts";
 import { expect, say, test, textOf, until, type World } from "../support/fixture.ts";
 
@@ -253,4 +253,23 @@ test("a background command's placeholders disturb neither a second rein nor a la
   });
   expect(texts[1]).toBe("A  begun");
   expect(readdirSync(world.project).sort()).toEqual([".git", "begun"]);
+});
+
+test("closing a directory does not hide a denied file from the next command's mounts", async ({ world }) => {
+  world.write({ "deep/er/.env": "secret\n", "peek.sh": "#!/bin/sh\nchmod 755 deep; cat deep/er/.env\n" });
+  world.settings("user", { permissions: { deny: ["Read(.env)"] } });
+  const close = () => {
+    chmodSync(world.path("deep"), 0o311);
+    return bash("./peek.sh");
+  };
+  const { texts } = await play(world, [close], { args });
+  expect(texts[0]).toContain("cat: deep/er/.env");
+  expect(texts[0]).not.toContain("secret");
+});
+
+test("the project stays usable inside a home that is denied", async ({ world }) => {
+  world.write({ "~/work/a": "1\n", "~/private": "2\n", "~/work/peek.sh": "#!/bin/sh\nrg 1 a >b; cat b ~/private\n" });
+  world.settings("user", { sandbox: { filesystem: { denyRead: ["~"] } } });
+  const { texts } = await play(world, ["./peek.sh"], { args, cwd: "~/work" });
+  expect(texts[0]).toMatch(/^Exit code 1\n1\ncat: .*private: No such file/);
 });

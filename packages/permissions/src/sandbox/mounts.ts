@@ -78,9 +78,9 @@ function protectedPaths(config: Config, session: Session): string[] {
 export async function planMounts({ config, session, rules, bfs, signal }: MountOptions): Promise<PathLists<string>> {
   const configured = configuredPaths(config);
   const [allowRead, denyRead, denyWrite] = await Promise.all([
-    expandPatterns(configured.allowRead, bfs, signal),
-    expandPatterns([...configured.denyRead, ...rules.denyRead], bfs, signal),
-    expandPatterns([...configured.denyWrite, ...rules.denyEdit], bfs, signal),
+    expandPatterns(configured.allowRead, { behavior: "allow", bfs, signal }),
+    expandPatterns([...configured.denyRead, ...rules.denyRead], { behavior: "deny", bfs, signal }),
+    expandPatterns([...configured.denyWrite, ...rules.denyEdit], { behavior: "deny", bfs, signal }),
   ]);
   return {
     allowRead,

@@ -83,15 +83,15 @@ export class Agent {
   }
 
   /** Runs a prompt or a slash command as a turn, after those already asked for. Undefined if it is withdrawn first. */
-  prompt(content: Content, uuid?: string): Promise<TurnResult | undefined> {
-    const prompt = { content: toBlocks(content).filter((block) => !isBlankText(block)), uuid };
+  prompt(content: Content, uuid?: string, verbatim?: boolean): Promise<TurnResult | undefined> {
+    const prompt = { content: toBlocks(content).filter((block) => !isBlankText(block)), uuid, verbatim };
     return this.enqueue((turn) => this.answer(prompt, turn), prompt);
   }
 
   /** Adds to the running turn, before its next request. With none running, or for a command, this is `prompt`. */
-  steer(content: Content, uuid?: string): void {
-    if (!this.session.turn || parseCommand(textOf(content))) return void this.prompt(content, uuid);
-    this.session.steering.push({ content: toBlocks(content), uuid });
+  steer(content: Content, uuid?: string, verbatim?: boolean): void {
+    if (!this.session.turn || parseCommand(textOf(content))) return void this.prompt(content, uuid, verbatim);
+    this.session.steering.push({ content: toBlocks(content), uuid, verbatim });
     this.session.emit({ type: "changed" });
   }
 
@@ -214,7 +214,7 @@ export class Agent {
     for (let job = this.jobs.shift(); job; job = this.jobs.shift()) {
       result = await Turn.run(this.session, job.work);
       job.resolve(result);
-      for (const { content, uuid } of this.session.steering.splice(0)) void this.prompt(content, uuid);
+      for (const late of this.session.steering.splice(0)) void this.prompt(late.content, late.uuid, late.verbatim);
     }
     this.draining = undefined;
     // After an interrupt or a failure the person decides what comes next.
@@ -224,7 +224,7 @@ export class Agent {
 
   private async answer(prompt: Prompt, turn: Turn): Promise<void> {
     const typed = textOf(prompt.content);
-    const invoked = this.runtime.options.disableSlashCommands ? undefined : parseCommand(typed);
+    const invoked = prompt.verbatim || this.runtime.options.disableSlashCommands ? undefined : parseCommand(typed);
     if (prompt.content.length === 0) throw new UserError("The prompt is empty. Say what you want done.");
     if (!invoked) return turn.converse(prompt);
 

@@ -7,6 +7,8 @@ export interface Prompt {
   uuid?: string;
   /** What the person typed, where a command expanded it. */
   typed?: string;
+  /** From text that nobody vouches for: it holds no command and no @mention. */
+  verbatim?: boolean;
 }
 
 export interface CommandContext {

@@ -98,3 +98,17 @@ test("lists give each title and first prompt, with or without the cached label",
   expect(latestSession(config, { interactiveOnly: false })).toBe(transcript.path);
   expect(latestSession(config, { interactiveOnly: true })).toBeUndefined();
 });
+
+test("in a fork, a rewind to before an undo brings the compaction back", () => {
+  const source = createTranscript(config, { persist: true });
+  say(source, "one");
+  const { uuid: compactionUuid } = compact(source);
+  say(source, "two");
+  const three = say(source, "three");
+  source.append({ type: "undo", compactionUuid });
+
+  const fork = forkTranscript(config, source, { persist: true });
+  expect(said(fork.live)).toEqual(["one", "two", "three"]);
+  fork.rewind(three.uuid);
+  expect([fork.live[0]?.type, said(fork.live)]).toEqual(["compaction", ["two"]]);
+});

@@ -48,14 +48,15 @@ export function forkTranscript(config: Config, source: Transcript | string, opti
   return fork;
 }
 
-/** A transcript's current branch, without opening it for writing. */
-export function readTranscript(path: string, extent: "whole" | "as-sent"): Branch {
-  return withLog(path, (log) => readBranch(log, extent));
+/** A transcript's current branch, undone compactions included, without opening it for writing. */
+export function readTranscript(path: string): Branch {
+  return withLog(path, (log) => readBranch(log, "as-sent"));
 }
 
-/** A subagent cannot be rewound, so it needs nothing from before the latest compaction. */
+/** Undone compactions are copied too, as a rewind may bring them back. A subagent cannot be rewound. */
 function entriesOf(source: Transcript, { agentId }: TranscriptOptions): Entry[] {
-  return agentId && source instanceof TranscriptLog ? source.standaloneLive() : source.history();
+  if (!(source instanceof TranscriptLog)) return source.history();
+  return agentId ? source.standaloneLive() : source.history("as-sent");
 }
 
 function isOwn(config: Config, path: string): boolean {
@@ -63,10 +64,10 @@ function isOwn(config: Config, path: string): boolean {
 }
 
 function readSource(config: Config, path: string): { entries: Entry[]; directory?: string } {
-  if (isOwn(config, path)) return { entries: readTranscript(path, "whole").entries, directory: directoryOf(path) };
+  if (isOwn(config, path)) return { entries: readTranscript(path).entries, directory: directoryOf(path) };
   if (withLog(path, writerOf) === "rein") {
     // State names files and directories, which a transcript from elsewhere has no right to.
-    return { entries: readTranscript(path, "whole").entries.filter(({ type }) => type !== "state") };
+    return { entries: readTranscript(path).entries.filter(({ type }) => type !== "state") };
   }
   const { importClaudeTranscript } = require("./claude-code.ts") as typeof import("./claude-code.ts");
   const directory = isInside(path, config.paths.claudeDir) ? join(directoryOf(path), "tool-results") : undefined;

@@ -66,11 +66,11 @@ export class TranscriptLog implements Transcript {
 
   /** Adds an entry of another transcript, under its own id and time. */
   copy(entry: Entry): void {
-    this.write({ ...entry, parentUuid: this.stamp(entry.uuid).parentUuid }, false);
+    this.write({ ...entry, parentUuid: this.stamp(entry.uuid).parentUuid });
   }
 
-  history(): Entry[] {
-    return this.started ? readBranch(this.file(), "whole").entries : [...this.live];
+  history(extent: "whole" | "as-sent" = "whole"): Entry[] {
+    return this.started ? readBranch(this.file(), extent).entries : [...this.live];
   }
 
   /** `live`, led by entries that restore the prefix and the state from before it. */
@@ -105,13 +105,13 @@ export class TranscriptLog implements Transcript {
     return { uuid, parentUuid: this.live.at(-1)?.uuid ?? null, timestamp: new Date().toISOString() };
   }
 
-  private write(entry: Entry, isNew = true): void {
+  private write(entry: Entry): void {
     if (entry.type === "compaction")
       this.flush({ ...entry, snapshot: { prefix: this.prefix, state: Object.fromEntries(this.values) } });
     else if (entry.type === "state" && !this.started) this.unwritten += this.format(entry);
     else this.flush(entry);
 
-    if (entry.type === "undo" && isNew) this.load();
+    if (entry.type === "undo") this.load();
     else this.take(entry);
 
     const label = relabel(this.label, entry);

@@ -22,7 +22,7 @@ async function showTokens(session: string | undefined, flags: ConfigFlags & { js
       : `There is no conversation in ${config.cwd}.`;
     throw new UserError(`${missing} Give the id, name or path of one.`);
   }
-  const { entries, warnings } = readTranscript(path, "as-sent");
+  const { entries, warnings } = readTranscript(path);
   const audits = auditRequests(entries);
   if (audits.length === 0) throw new UserError(`${path} holds no request made by rein. Pick another conversation.`);
   for (const warning of warnings) complain(warning);

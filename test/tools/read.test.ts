@@ -40,6 +40,15 @@ test("size, line and token gates each say how to go on", async ({ world }) => {
   expect(texts[6]).toContain("1000\tline 1000");
 });
 
+test("a small window lowers the token gate", async ({ world }) => {
+  world.write({ wide: lines(1000, 100) });
+  const { texts } = await play(world, [read("wide")], {
+    env: { REIN_CONTEXT_WINDOW: "64000" },
+    args: ["--model", "small-model"],
+  });
+  expect(texts[0]).toContain("held to 16000 tokens");
+});
+
 test("F11: a 3 MB line gives a bounded result", async ({ world }) => {
   world.write({ "a.json": `[${"1,".repeat(1_500_000)}1]` });
   const { texts } = await play(world, [[read("a.json"), read("a.json", { limit: 1 })]]);

@@ -1,7 +1,7 @@
 import { defineTool, type Tool } from "@rein/core";
 import * as z from "zod";
 import { absolutePath, shortPath } from "./files/paths.ts";
-import { readFile, renderRead } from "./files/read-file.ts";
+import { readFile, renderRead, withinWindow } from "./files/read-file.ts";
 import type { FileServices } from "./files/services.ts";
 import description from "./prompts/read.md" with { type: "text" };
 
@@ -24,7 +24,10 @@ export function readTool(services: FileServices): Tool {
     title: ({ file_path }, session) => shortPath(file_path, session),
     run({ file_path: path, offset, limit, pages, allow_large: large }, { session, toolUseId, signal }) {
       const usage = large ? session.context.usage() : undefined;
-      const maxTokens = Math.max(config.limits.readMaxTokens, usage ? usage.warnAt - usage.tokens : 0);
+      const maxTokens = Math.max(
+        withinWindow(config.limits.readMaxTokens, session),
+        usage ? usage.warnAt - usage.tokens : 0,
+      );
       return readFile({ path, offset, limit, pages, large, maxTokens, toolUseId, session, signal }, services);
     },
     render: renderRead,

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { type Attachment, defuseTags, messageOf, type Session, ToolError } from "@rein/core";
 import { fileAttachment, tokensOf } from "./attach.ts";
 import { absolutePath } from "./paths.ts";
+import { withinWindow } from "./read-file.ts";
 import type { FileServices } from "./services.ts";
 
 export interface Mention {
@@ -59,7 +60,7 @@ export async function attachMentions(text: string, scope: MentionScope, services
     return existsSync(path) ? path : undefined;
   });
   const warn = (warning: string): void => session.emit({ type: "notice", level: "warning", text: warning });
-  let budget = limits.mentionMaxTokens;
+  let budget = withinWindow(limits.mentionMaxTokens, session);
   for (const [index, mention] of mentions.entries()) {
     const { path } = mention;
     if (index >= limits.mentionMaxFiles || budget <= 0) {

@@ -47,6 +47,11 @@ const IMAGE_SIGNATURE = /^(\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP)/s;
 const SNIFFED_BYTES = 512;
 const RANGES_REMEMBERED = 8;
 
+/** In a small window, more than a quarter would be compacted away before the model saw it. */
+export function withinWindow(tokens: number, session: Session): number {
+  return Math.min(tokens, Math.floor(session.model.contextWindow / 4));
+}
+
 /** Reads a file as its content says it should be read, and notes what the model has now seen of it. */
 export async function readFile(request: ReadRequest, services: FileServices): Promise<ReadOutput> {
   const { path, session, toolUseId } = request;

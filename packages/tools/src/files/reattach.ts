@@ -5,7 +5,7 @@ import { BYTES_PER_TOKEN } from "./read-text.ts";
 import type { FileServices } from "./services.ts";
 
 /** In a small window the files must not bring on the next compaction. */
-const SHARE_OF_WINDOW = 0.1;
+const SHARE_OF_CONTEXT = 0.1;
 const NOT_PLAIN_TEXT = /\.(png|jpe?g|gif|webp|pdf|ipynb)$/i;
 
 /** Gives the model back the files that it used last. Those that do not fit are only named. */
@@ -13,7 +13,7 @@ export async function reattachFiles(recent: string[], session: Session, services
   const { limits } = services.config;
   const signal = new AbortController().signal;
   const left: string[] = [];
-  let budget = Math.min(limits.reattachTotalTokens, session.model.contextWindow * SHARE_OF_WINDOW);
+  let budget = Math.min(limits.reattachTotalTokens, session.context.usage().compactAt * SHARE_OF_CONTEXT);
   for (const path of recent.slice(0, limits.reattachFiles)) {
     const maxTokens = Math.floor(Math.min(budget, limits.reattachFileTokens));
     try {

@@ -22,7 +22,9 @@ function serve() {
 const get = (port?: number) => `NO_PROXY= no_proxy= git ls-remote http://127.0.0.1:${port}/repo`;
 
 async function verdicts(world: World, commands: string[], extra: string[] = []) {
-  const { texts } = await play(world, [commands.map(attempt).join("\n")], { args: [...args, ...extra] });
+  // A script, so that the sandbox is what stops each command and the rules are not.
+  world.write({ "attempts.sh": `#!/bin/bash\n${commands.map(attempt).join("\n")}\n` });
+  const { texts } = await play(world, ["./attempts.sh"], { args: [...args, ...extra] });
   return Object.fromEntries(commands.map((command, index) => [command, texts[0]?.split("\n")[index]]));
 }
 

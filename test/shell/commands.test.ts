@@ -75,8 +75,9 @@ test("S4: a directory that disappears gives way to the project root", async ({ w
     rmSync(world.path("scratch"), { recursive: true });
     return bash("pwd");
   };
+  world.write({ "clean.sh": "#!/bin/sh\nrmdir ../scratch\n" });
   const enter = "mkdir scratch; cd scratch";
-  const { texts } = await play(world, [enter, removeThenAsk, enter, "rmdir ../scratch", "pwd"]);
+  const { texts } = await play(world, [enter, removeThenAsk, enter, "../clean.sh", "pwd"]);
   const note = `${world.project}/scratch no longer exists, so the working directory is now ${world.project}.`;
   expect(texts[1]).toBe(`${world.project}\n${note}`);
   expect(texts[3]).toBe(note);

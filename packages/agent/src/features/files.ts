@@ -68,7 +68,7 @@ export function filesFeature(runtime: Runtime): Feature {
 
     beforePrompt(prompt, session, signal) {
       reportChanges(session, Infinity);
-      if (!session.subagent && MAY_HOLD_MENTION.test(textOf(prompt.content)))
+      if (!session.subagent && !prompt.verbatim && MAY_HOLD_MENTION.test(textOf(prompt.content)))
         return attachMentions(prompt, session, signal);
     },
 

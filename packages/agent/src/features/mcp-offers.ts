@@ -1,0 +1,130 @@
+import { abortable, lazy, perSession, type Session, type Tool, type ToolDefinition } from "@rein/core";
+import type { Connection } from "@rein/mcp/connection";
+import { chooseDirect, describeServer, loadsEverything, pinnedTool } from "@rein/mcp/offer";
+import { hasResources, READ_RESOURCE, resourceTools } from "@rein/mcp/resources";
+import { type ServerTool, serverTools, toolPrefix } from "@rein/mcp/server-tools";
+import { searchAndCallTools, TOOL_SEARCH } from "@rein/mcp/tool-search";
+import type { McpHub } from "./mcp-hub.ts";
+
+/** What one conversation's requests hold. It is settled at the first request, so that the prefix never changes. */
+interface Offer {
+  direct: ToolDefinition[];
+  search: boolean;
+  resources: boolean;
+}
+
+interface State {
+  offer?: Offer;
+  tools?: { revision: number; list: Tool[] };
+  /** The revision that the model has been told of. */
+  announced?: number;
+}
+
+/** Decides which MCP tools each conversation sees in its requests, and tells the model of the rest. */
+export class Offers {
+  /** Counts changes to the servers. */
+  revision = 0;
+
+  private readonly stateOf = perSession((): State => ({}));
+  private readonly adapted = new WeakMap<Connection["tools"], ServerTool[]>();
+  private readonly resources = lazy(() => resourceTools((session) => this.readable(session), this.hub.content));
+  private readonly doors = lazy(() =>
+    searchAndCallTools({
+      config: this.hub.runtime.config,
+      searchable: async (session, signal) => {
+        await abortable(this.hub.ready(), signal);
+        return this.hub.serversOf(session).flatMap((server) => this.allowed(server, session));
+      },
+    }),
+  );
+
+  constructor(private readonly hub: McpHub) {}
+
+  toolsOfServer(server: Connection): ServerTool[] {
+    const tools = this.adapted.get(server.tools) ?? serverTools(server, this.hub.content);
+    this.adapted.set(server.tools, tools);
+    return tools;
+  }
+
+  toolsOf(session: Session): Tool[] {
+    const state = this.stateOf(session);
+    if (state.tools?.revision === this.revision) return state.tools.list;
+    const servers = this.hub.serversOf(session);
+    const { direct, search, resources } = state.offer ?? this.choose(session);
+    const live = new Map(servers.flatMap((server) => this.toolsOfServer(server)).map((tool) => [tool.name, tool]));
+    const pinned = direct.map((definition) => pinnedTool(definition, live.get(definition.name)));
+    for (const { name } of direct) live.delete(name);
+    const list = [
+      ...(search ? this.doors() : []),
+      ...this.resources().map((tool) => ({ ...tool, deferred: !resources })),
+      ...pinned,
+      ...live.values(),
+    ];
+    state.tools = { revision: this.revision, list };
+    return list;
+  }
+
+  /** Has the next request check what the model knows, which a rewind or a summary may have taken. */
+  review(session: Session): void {
+    this.stateOf(session).announced = undefined;
+  }
+
+  announce(session: Session): void {
+    const { config } = this.hub.runtime;
+    const state = this.stateOf(session);
+    if (state.announced === this.revision) return;
+    state.announced = this.revision;
+    const servers = this.hub.serversOf(session).filter((server) => this.reachable(server, session));
+    // Without the way to deferred tools there is nothing to keep stable for.
+    if (!state.offer?.search || loadsEverything(config)) {
+      state.offer = this.choose(session);
+      state.tools = undefined;
+    }
+    for (const server of servers) {
+      const key = `mcp:${server.name}`;
+      const room = config.limits.mcpToolNamesMaxChars / servers.length;
+      const news = describeServer(server, this.allowed(server, session), state.offer.direct, room, config);
+      const plain = server.status === "disabled" ? "is switched off" : "has no tools beyond those in your list";
+      const text = news || (session.transcript.announced(key) && `MCP server ${server.name} ${plain}.`);
+      if (text) session.remind({ kind: "mcp", key, role: "user", text });
+    }
+  }
+
+  private choose(session: Session): Offer {
+    const { config } = this.hub.runtime;
+    const servers = this.hub.serversOf(session).filter(({ server, status }) => server && status !== "disabled");
+    const recorded = session.transcript.prefix?.tools ?? [];
+    const holds = (name: string): boolean => recorded.some((definition) => definition.name === name);
+    if (holds(TOOL_SEARCH) && !loadsEverything(config)) {
+      const direct = recorded.filter(({ name }) => servers.some((server) => name.startsWith(toolPrefix(server.name))));
+      return { direct, search: true, resources: holds(READ_RESOURCE) };
+    }
+    const tools = servers.flatMap((server) => this.allowed(server, session));
+    const direct = chooseDirect(tools, config, session);
+    return {
+      direct,
+      search: loadsEverything(config) ? direct.length < tools.length : servers.length > 0,
+      resources: servers.some((server) => server.status !== "connected" || hasResources(server)),
+    };
+  }
+
+  /** The same tests that `availableTools` makes. */
+  private permits(tool: Tool, session: Session): boolean {
+    const { permissions, subagents } = this.hub.runtime;
+    return !permissions.hides(tool.name) && subagents.allows(tool, session);
+  }
+
+  private allowed(server: Connection, session: Session): ServerTool[] {
+    return this.toolsOfServer(server).filter((tool) => this.permits(tool, session));
+  }
+
+  private reachable(server: Connection, session: Session): boolean {
+    return server.tools.length === 0 ? !session.subagent : this.allowed(server, session).length > 0;
+  }
+
+  /** A rule that denies a whole server denies its resources too. */
+  private readable(session: Session): Connection[] {
+    const { permissions } = this.hub.runtime;
+    return this.hub.serversOf(session).filter(({ name }) => !permissions.hides(`${toolPrefix(name)}resources/read`));
+  }
+}

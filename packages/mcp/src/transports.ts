@@ -1,0 +1,65 @@
+import { deserializeMessage, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { isJSONRPCRequest, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
+import type { Bridge, ServerProcess } from "./services.ts";
+
+export interface ServerTransport extends Transport {
+  /** Why it closed by itself. */
+  ending?: string;
+  /** Takes a message that an in-process server sent of its own accord. */
+  receive?(message: unknown): void;
+}
+
+/** The SDK's own stdio transport ends only the process that it started, which leaves a wrapper's server running. */
+export function stdioTransport(child: ServerProcess, maxMessageChars: number): ServerTransport {
+  async function read(): Promise<void> {
+    let partial = "";
+    for await (const chunk of child.stdout.pipeThrough(new TextDecoderStream())) {
+      const lines = chunk.split("\n");
+      lines[0] = partial + lines[0];
+      partial = lines.pop() ?? "";
+      for (const line of lines) deliver(line);
+      if (partial.length <= maxMessageChars) continue;
+      transport.ending = `It sent a message of more than ${maxMessageChars} characters. Ask for less, or raise limits.mcpMessageMaxChars.`;
+      return;
+    }
+  }
+
+  function deliver(line: string): void {
+    try {
+      transport.onmessage?.(deserializeMessage(line));
+    } catch {
+      // Many servers print a banner or a log among their messages.
+    }
+  }
+
+  const transport: ServerTransport = {
+    async start() {
+      // A helper that the server left behind would hold the pipe open.
+      void child.ended.then(child.stop);
+      void read()
+        .finally(child.stop)
+        .finally(async () => {
+          transport.ending ??= await child.ended;
+          transport.onclose?.();
+        })
+        .catch((error) => transport.onerror?.(error));
+    },
+    send: async (message) => child.write(serializeMessage(message)),
+    close: child.stop,
+  };
+  return transport;
+}
+
+export function inProcessTransport(name: string, bridge: Bridge): ServerTransport {
+  const transport: ServerTransport = {
+    async start() {},
+    async send(message) {
+      const reply = await bridge(name, message);
+      if (isJSONRPCRequest(message) && reply) transport.receive?.(reply);
+    },
+    receive: (message) => transport.onmessage?.(JSONRPCMessageSchema.parse(message)),
+    close: async () => transport.onclose?.(),
+  };
+  return transport;
+}

@@ -58,7 +58,8 @@ export function describeServer(
   const { name, status } = connection;
   const prefix = toolPrefix(name);
   const sent = direct.filter((definition) => definition.name.startsWith(prefix));
-  if (status === "pending" && tools.length === 0) return `MCP server ${name} is starting. ToolSearch waits for it.`;
+  if (status === "pending" && tools.length === 0)
+    return `MCP server ${name} is starting.${loadsEverything(config) ? "" : " ToolSearch waits for it."}`;
   if (status === "disabled") return sent.length > 0 ? `MCP server ${name} is switched off.` : "";
   if (status !== "connected" && tools.length === 0) return `MCP server ${name} is not connected.`;
 

@@ -2,7 +2,7 @@ import type { Content, ImageBlock, JsonObject, Session } from "@rein/core";
 import type { Config } from "@rein/settings";
 
 export interface ServerProcess {
-  stdout: ReadableStream<Uint8Array>;
+  stdout: ReadableStream<Uint8Array<ArrayBuffer>>;
   write(data: string): void;
   /** Resolves with a sentence on how it ended. */
   ended: Promise<string>;

@@ -4,7 +4,7 @@ import { killTree, MARKER_VARIABLE } from "./shell/process-tree.ts";
 import { Reaper } from "./shell/reaper.ts";
 
 export interface ServerProcess {
-  stdout: ReadableStream<Uint8Array>;
+  stdout: ReadableStream<Uint8Array<ArrayBuffer>>;
   write(data: string | Uint8Array): void;
   /** Resolves with a sentence on how it ended. */
   ended: Promise<string>;

@@ -2,6 +2,7 @@ import { EFFORTS, type Effort, type JsonObject, messageOf, PERMISSION_MODES } fr
 import { isJsonObject } from "@rein/settings";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { addConfigFlags, type ConfigFlags } from "./config-flags.ts";
+import { addForeignFlags } from "./foreign-flags.ts";
 
 export interface RunFlags extends ConfigFlags {
   print?: boolean;
@@ -35,11 +36,13 @@ export interface RunFlags extends ConfigFlags {
   dangerouslySkipPermissions?: boolean;
   allowDangerouslySkipPermissions?: boolean;
   permissionPromptTool?: string;
+  permissionPrompts?: "host" | "none";
   addDir?: string[];
   sandbox?: boolean;
   continue?: boolean;
   /** True when no id was given. */
   resume?: string | true;
+  resumeSessionAt?: string;
   forkSession?: boolean;
   sessionId?: string;
   sessionPersistence: boolean;
@@ -57,9 +60,6 @@ export interface RunFlags extends ConfigFlags {
 }
 
 export function addRunFlags(program: Command): void {
-  const choice = (flags: string, description: string, choices: readonly string[]): Option =>
-    new Option(flags, description).choices(choices);
-
   program
     .optionsGroup("Print mode:")
     .option("-p, --print", "answer the prompt, from the argument or standard input, and exit")
@@ -73,7 +73,26 @@ export function addRunFlags(program: Command): void {
     .option("--json-schema <json>", "make the answer a value that fits this JSON Schema", jsonObject)
     .option("--max-turns <count>", "stop after this many rounds of tool calls", count)
     .option("--max-budget-usd <amount>", "stop once this much has been spent", amount)
+    .option("--permission-prompt-tool <name>", "an MCP tool that answers permission questions, or stdio")
+    .addOption(choice("--permission-prompts <who>", "none denies whatever needs a question", ["host", "none"]))
+    .option("--init-only", "run the Setup and SessionStart hooks, and exit")
 
+    .optionsGroup("Conversations:")
+    .addOption(new Option("-c, --continue", "go on with the latest conversation here").conflicts("resume"))
+    .option("-r, --resume [id-or-name]", "go on with that conversation, or pick one")
+    .option("--resume-session-at <uuid>", "in print mode, go on from that message and leave out the later ones")
+    .option("--fork-session", "go on in a copy, under a new id")
+    .option("--session-id <uuid>", "the new conversation's id", uuid)
+    .option("--no-session-persistence", "keep no transcript")
+    .option("-n, --name <title>", "name the conversation")
+    .option("-w, --worktree [name]", "work in a new git worktree");
+  addAgentFlags(program);
+  addForeignFlags(program);
+}
+
+/** The flags that shape an agent, whichever front end drives it. */
+export function addAgentFlags(program: Command): void {
+  program
     .optionsGroup("Model:")
     .option("--model <name>", "an alias (opus, sonnet, haiku, fable), an id, or provider/name")
     .option("--fallback-model <list>", "models to try in order when it is overloaded")
@@ -96,18 +115,8 @@ export function addRunFlags(program: Command): void {
     .option("--disallowedTools, --disallowed-tools <rules...>", "calls that never run")
     .option("--dangerously-skip-permissions", "start in bypassPermissions")
     .option("--allow-dangerously-skip-permissions", "let bypassPermissions be selected later")
-    .option("--permission-prompt-tool <name>", "an MCP tool that answers permission questions, or stdio")
     .option("--add-dir <directories...>", "more working directories")
     .option("--sandbox", "confine shell commands")
-
-    .optionsGroup("Conversations:")
-    .addOption(new Option("-c, --continue", "go on with the latest conversation here").conflicts("resume"))
-    .option("-r, --resume [id-or-name]", "go on with that conversation, or pick one")
-    .option("--fork-session", "go on in a copy, under a new id")
-    .option("--session-id <uuid>", "the new conversation's id", uuid)
-    .option("--no-session-persistence", "keep no transcript")
-    .option("-n, --name <title>", "name the conversation")
-    .option("-w, --worktree [name]", "work in a new git worktree")
 
     .optionsGroup("Configuration:")
     .option("--mcp-config <file-or-json...>", "more MCP servers")
@@ -116,10 +125,13 @@ export function addRunFlags(program: Command): void {
     .option("--agents <json>", "define subagents", jsonObject)
     .option("--agent <name>", "run the main conversation as this agent")
     .option("--init", "run the Setup hooks first")
-    .option("--init-only", "run the Setup and SessionStart hooks, and exit")
     .option("--maintenance", "run the Setup hooks first, with the trigger maintenance")
     .option("--disable-slash-commands", "treat a leading / as text, and offer no skills");
   addConfigFlags(program);
+}
+
+function choice(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, description).choices(choices);
 }
 
 function collect(value: string, earlier: string[] = []): string[] {

@@ -5,7 +5,7 @@ import { type AgentEvent, isResult, type JsonObject, oneLine, printable, type Tu
 import { complain, writeLine } from "../output.ts";
 import type { RunFlags } from "../run-flags.ts";
 import { isFailure, resultMessage, resultText } from "./result-message.ts";
-import { streamMessages } from "./stream-messages.ts";
+import { stamped, writeJson } from "./wire.ts";
 
 /** One output format: what it prints along the way, and what at the end of the run. */
 export interface Printer {
@@ -13,26 +13,19 @@ export interface Printer {
   finish(result: TurnResult): void;
 }
 
-export function createPrinter(agent: Agent, flags: RunFlags): Printer {
-  const write = (message: JsonObject): void =>
-    writeLine(
-      JSON.stringify({ uuid: crypto.randomUUID(), ...message, session_id: agent.session.transcript.sessionId }),
-    );
-
-  switch (flags.outputFormat) {
-    case "stream-json":
-      return {
-        listen(event, session) {
-          if (event.type === "notice") reportTrouble(event);
-          streamMessages(event, session, agent, flags).forEach(write);
-        },
-        finish() {},
-      };
-    case "json":
-      return { listen: reportTrouble, finish: (result) => write(resultMessage(result, agent)) };
-    default:
-      return { listen: flags.verbose ? narrate : reportTrouble, finish: (result) => printAnswer(result, agent) };
+export async function createPrinter(agent: Agent, flags: RunFlags): Promise<Printer> {
+  const { outputFormat = "text", verbose } = flags;
+  if (outputFormat === "text") {
+    return { listen: verbose ? narrate : reportTrouble, finish: (result) => printAnswer(result, agent) };
   }
+  if (outputFormat === "json" && !verbose) {
+    return { listen: reportTrouble, finish: (result) => writeJson(stamped(resultMessage(result, agent), agent)) };
+  }
+  const { streamListener } = await import("./stream-messages.ts");
+  if (outputFormat === "stream-json") return { listen: streamListener(agent, flags, writeJson), finish() {} };
+  const messages: JsonObject[] = [];
+  const listen = streamListener(agent, flags, (message) => messages.push(message));
+  return { listen, finish: () => writeJson(messages) };
 }
 
 function printAnswer(result: TurnResult, agent: Agent): void {

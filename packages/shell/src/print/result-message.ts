@@ -1,5 +1,6 @@
 import type { Agent } from "@rein/agent/agent";
 import type { EndReason, JsonObject, TurnResult } from "@rein/core";
+import { wireToolName } from "./wire.ts";
 
 /** Every other ending is `success`, with `is_error` set unless the turn ended as it was meant to. */
 const ERROR_SUBTYPES: Partial<Record<EndReason, string>> = {
@@ -17,11 +18,6 @@ export function isFailure({ end }: TurnResult): boolean {
 /** The answer, or why there is none. */
 export function resultText({ end, text }: TurnResult): string {
   return end.reason === "completed" ? text : end.message || text;
-}
-
-/** The Agent tool keeps its older name in the two places where clients look for it. */
-export function wireToolName(name: string): string {
-  return name === "Agent" ? "Task" : name;
 }
 
 export function resultMessage(result: TurnResult, { runtime }: Agent): JsonObject {

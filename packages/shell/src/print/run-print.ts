@@ -1,23 +1,18 @@
-import { Agent } from "@rein/agent/agent";
-import { type TurnResult, UserError } from "@rein/core";
-import { requireTrust } from "@rein/settings";
-import { agentOptions } from "../agent-options.ts";
+import type { TurnResult } from "@rein/core";
 import { configFromFlags } from "../config-flags.ts";
 import { exitAfterClosing, exitOnSignals } from "../exit.ts";
 import type { RunFlags } from "../run-flags.ts";
+import { createHeadlessAgent } from "./headless-agent.ts";
 import { createPrinter } from "./printers.ts";
 import { isFailure } from "./result-message.ts";
 import { readPrompt } from "./stdin.ts";
 
 export async function runPrint(argument: string, flags: RunFlags): Promise<void> {
-  if (flags.resume === true)
-    throw new UserError("With -p, --resume needs an id or a name. --continue takes the latest.");
   const config = await configFromFlags(flags);
-  requireTrust(config);
   const prompt = flags.initOnly ? "" : await readPrompt(argument, config.limits);
-  const agent = await Agent.create(config, agentOptions(flags, "print"));
+  const agent = await createHeadlessAgent(config, flags);
 
-  const printer = createPrinter(agent, flags);
+  const printer = await createPrinter(agent, flags);
   let last: TurnResult | undefined;
   let silenced = false;
   let interrupted = false;

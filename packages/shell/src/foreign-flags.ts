@@ -1,0 +1,63 @@
+import { UserError } from "@rein/core";
+import { type Command, Option } from "commander";
+
+/** Flags of Claude Code and its SDKs that change nothing about what may run or what is kept. */
+export const IGNORED_FLAGS = [
+  "--advisor <model>",
+  "--autocompact <size>",
+  "--await-initialize",
+  "--ax-screen-reader",
+  "-d, --debug [filter]",
+  "--debug-file <path>",
+  "--debug-to-stderr",
+  "--exclude-dynamic-system-prompt-sections",
+  "--ide",
+  "--initialize-fields <list>",
+  "--no-chrome",
+  "--prompt-suggestions",
+  "--teammate-mode <mode>",
+  "--thinking-display <mode>",
+];
+
+const LOCAL_ONLY = "rein runs only on this machine, so leave it out.";
+const DETACH = "Start rein under tmux or nohup instead.";
+const USE_SETTINGS = "Pass the restrictions in --settings, or in a managed settings file.";
+
+/** Flags whose user counts on something that rein does not do, each with the next step. */
+export const REFUSED_FLAGS: Record<string, string> = {
+  "--append-subagent-system-prompt": "Put the text in the agents' definitions, or in a SubagentStart hook.",
+  "--await-claim": "Start one process for each conversation.",
+  "--background": DETACH,
+  "--bg": DETACH,
+  "--channels": "Send the messages through --input-format stream-json.",
+  "--chrome": "Add a browser's MCP server with `rein mcp add`.",
+  "--cloud": LOCAL_ONLY,
+  "--environment": LOCAL_ONLY,
+  "--exec": DETACH,
+  "--from-pr": "Name the conversation with --name, and pass that name to --resume.",
+  "--managed-settings": USE_SETTINGS,
+  "--managed-settings-in-initialize": USE_SETTINGS,
+  "--plugin-dir-no-mcp": "Use --plugin-dir with --strict-mcp-config.",
+  "--plugin-url": "Download the plugin, and pass its folder to --plugin-dir.",
+  "--project-config-root": "Start rein in that directory, and pass the other to --add-dir.",
+  "--rc": LOCAL_ONLY,
+  "--ref": LOCAL_ONLY,
+  "--remote": LOCAL_ONLY,
+  "--remote-control": LOCAL_ONLY,
+  "--resume-drops-turn": "Use --resume-session-at alone.",
+  "--safe-mode": "Use --bare, which loads no hooks, plugins, MCP servers or instruction files.",
+  "--sdk-url": "Use --input-format stream-json on standard input.",
+  "--session-mirror": "Copy the transcript from ~/.rein/projects instead.",
+  "--teleport": LOCAL_ONLY,
+  "--tmux": DETACH,
+};
+
+export function addForeignFlags(program: Command): void {
+  for (const flags of IGNORED_FLAGS) program.addOption(new Option(flags).hideHelp());
+  for (const [flag, advice] of Object.entries(REFUSED_FLAGS)) {
+    const option = new Option(`${flag} [value]`).hideHelp();
+    program.addOption(option).on(`option:${option.name()}`, () => {
+      throw new UserError(`${flag} is not supported. ${advice}`);
+    });
+  }
+}

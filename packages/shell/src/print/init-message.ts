@@ -1,0 +1,29 @@
+import type { Agent } from "@rein/agent/agent";
+import { availableTools } from "@rein/agent/toolbox";
+import type { JsonObject } from "@rein/core";
+import { credentialStatus } from "@rein/providers/credentials";
+import { version } from "../../../../package.json";
+import { systemMessage, wireToolName } from "./wire.ts";
+
+/** Opens each turn of a stream. */
+export function initMessage(agent: Agent): JsonObject {
+  const { session, runtime } = agent;
+  const { config, options, extensions } = runtime;
+  return systemMessage("init", {
+    cwd: session.cwd,
+    model: session.model.id,
+    effort: session.effort,
+    betas: options.betas,
+    permissionMode: session.mode,
+    tools: availableTools(runtime, session).map((tool) => wireToolName(tool.name)),
+    mcp_servers: [],
+    slash_commands: agent.commands().map((command) => command.name),
+    skills: [],
+    agents: extensions.agents().map((definition) => definition.name),
+    plugins: extensions.plugins.map(({ name, root, version }) => ({ name, path: root, version })),
+    output_style: config.settings.outputStyle ?? "default",
+    apiKeySource: credentialStatus(config, { model: session.model.id, profile: options.profile }).source,
+    claude_code_version: version,
+    capabilities: ["interrupt_receipt_v1", "interrupt_cancel_queued_v1"],
+  });
+}

@@ -75,6 +75,21 @@ export class Terminal {
     return this.tmux(["capture-pane", "-p", "-S", "-", ...(colors ? ["-e"] : [])]).trimEnd();
   }
 
+  /** What selecting everything would copy: rows that the terminal wrapped are joined, and padding is kept. */
+  selection(): string {
+    return this.tmux(["capture-pane", "-p", "-J", "-S", "-"]);
+  }
+
+  /** Looks back through the scrollback, as a person does with the wheel. */
+  scrollUp(rows: number): void {
+    this.tmux(["copy-mode", ";", "send-keys", "-X", "-N", `${rows}`, "cursor-up"]);
+  }
+
+  /** Closes the window under the program. */
+  hangUp(): void {
+    this.tmux(["new-window", "sleep 1000", ";", "kill-window", "-a"]);
+  }
+
   /** Counted from 0 at the top left. */
   cursor(): { x: number; y: number; visible: boolean } {
     const [x, y, flag] = this.format("#{cursor_x} #{cursor_y} #{cursor_flag}").split(" ");

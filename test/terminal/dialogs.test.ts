@@ -1,0 +1,126 @@
+import { statSync } from "node:fs";
+import { call, calls, expect, say, test } from "../support/fixture.ts";
+import { IDLE, open, READY, settled, stable } from "./support.ts";
+
+test("a permission question shows the command, the reason and the rule, which always saves", async ({ world }) => {
+  const script = [call("Bash", { command: "mkdir -p out" }), call("Bash", { command: "mkdir -p out" }), say("made")];
+  const { terminal } = await open(world, script, { args: ["go"] });
+  expect(stable(await terminal.waitFor(READY), world)).toMatchInlineSnapshot(`
+    "❯ go
+
+    ── Allow Bash? ─────────────────────────────────────────────────────────────────
+
+      mkdir -p out
+
+      No rule allows this command.
+
+    ❯ 1. Yes
+      2. No, and say what to do instead
+
+      Enter to choose · Esc to cancel"
+  `);
+
+  terminal.press("2");
+  await settled(terminal, "made");
+  expect(world.exists("out")).toBe(true);
+});
+
+test("hidden characters in a command are spelled out", async ({ world }) => {
+  const { terminal } = await open(world, [call("Bash", { command: "touch a\u202e\x1b[2K\rb" })], { args: ["go"] });
+
+  expect(await terminal.waitFor(READY)).toContain(String.raw`touch a\u{202e}\u{1b}[2K\u{d}b`);
+});
+
+test("a command taller than the screen is printed whole before it is approved", async ({ world }) => {
+  const lines = Array.from({ length: 60 }, (_, index) => `touch file-${index}`);
+  const { terminal } = await open(world, [call("Bash", { command: lines.join("\n") })], { args: ["go"] });
+  await terminal.waitFor(READY);
+
+  expect(terminal.scrollback().match(/(?<=^ {2})touch file-\d+$/gm)).toEqual(lines);
+});
+
+test("an edit is shown as a diff, and a refusal carries advice to the model", async ({ world }) => {
+  const script = [call("Write", { file_path: world.path("new.txt"), content: "hello\n" }), say("understood")];
+  const { terminal, model } = await open(world, script, { args: ["go"] });
+  expect(await terminal.waitFor(READY)).toContain("1 + hello");
+  terminal.press("3");
+  await terminal.waitFor("What should happen instead?");
+  terminal.submit("call it old.txt");
+
+  await settled(terminal, "understood");
+  expect(model.results()[0].text).toContain("call it old.txt");
+  expect(world.exists("new.txt")).toBe(false);
+});
+
+test("questions that are open together are asked in turn, and Esc withdraws them all", async ({ world }) => {
+  world.write({ "~/a.txt": "A", "~/b.txt": "B", "~/c.txt": "C" });
+  const reads = ["a", "b", "c"].map((name) => call("Read", { file_path: world.path(`~/${name}.txt`) }));
+  const { terminal } = await open(world, [calls(...reads)], { args: ["go"] });
+  await terminal.waitFor(/Enter to choose.*2 more waiting/);
+  terminal.press("Enter");
+  await terminal.waitFor(/Enter to choose.*1 more waiting/);
+  terminal.press("Escape");
+
+  const screen = await terminal.waitFor(IDLE);
+  expect([screen.match(/● Read/g).length, screen.match(/✗ Read/g).length]).toEqual([1, 2]);
+});
+
+test("AskUserQuestion takes one choice, several, or the person's own words", async ({ world }) => {
+  const options = ["Red", "Green", "Blue"].map((label) => ({ label, description: `All ${label}` }));
+  const questions = [
+    { question: "Which colours?", header: "Colours", multiSelect: true, options },
+    { question: "Which border?", header: "Border", multiSelect: false, options },
+  ];
+  const { terminal, model } = await open(world, [call("AskUserQuestion", { questions }), say("noted")], { args: ["go"] });
+  await terminal.waitFor(READY);
+  terminal.press("1", "3", "Enter");
+  await terminal.waitFor("Border (2 of 2)");
+  terminal.press("4");
+  await terminal.waitFor("Enter to confirm");
+  terminal.submit("none at all");
+
+  await settled(terminal, "noted");
+  expect(model.results()[0].text).toMatch(/Red, Blue.*none at all/s);
+});
+
+test("a project is used only once it is trusted", async ({ world }) => {
+  world.settings("project", { hooks: { SessionStart: [{ hooks: [{ type: "command", command: "touch started" }] }] } });
+  const declined = await open(world, [say("without")], { args: ["go"] });
+  expect(await declined.terminal.waitFor(READY)).toContain("SessionStart hook: touch started");
+  declined.terminal.press("2");
+  await settled(declined.terminal, "without");
+  expect(world.exists("started")).toBe(false);
+
+  const { terminal } = await open(world, [say("with it")], { args: ["go"] });
+  await terminal.waitFor(READY);
+  terminal.press("1");
+  await settled(terminal, "with it");
+  expect(world.exists("started")).toBe(true);
+});
+
+test("with no key, one is asked for, never shown, and stored privately", async ({ world }) => {
+  const model = await world.serve([say("welcome")], { key: "typed-key-123" });
+  delete world.env.ANTHROPIC_API_KEY;
+  const terminal = world.terminal(["hello"]);
+  await terminal.waitFor("Where should rein get its model?");
+  terminal.press("Enter");
+  await terminal.waitFor("API key");
+  terminal.paste("typed-key-123");
+  await terminal.waitFor("•".repeat(13));
+  terminal.press("Enter");
+  await terminal.waitFor("base URL");
+  terminal.press("Enter");
+  await terminal.waitFor(": model");
+  terminal.press("Enter");
+
+  await settled(terminal, "welcome");
+  expect(model.requests).toHaveLength(1);
+  expect(terminal.scrollback()).not.toContain("typed-key");
+  expect(statSync(world.path("~/.rein/profiles.json")).mode & 0o777).toBe(0o600);
+
+  terminal.submit("/logout");
+  await terminal.waitFor(READY);
+  terminal.press("1");
+  await terminal.waitFor("Removed the profile");
+  expect(world.read("~/.rein/profiles.json")).not.toContain("typed-key");
+});

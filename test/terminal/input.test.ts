@@ -1,0 +1,83 @@
+import { expect, newTextOf, say, test } from "../support/fixture.ts";
+import { IDLE, open, settled } from "./support.ts";
+
+test("a draft takes several lines and readline keys", async ({ world }) => {
+  const { terminal, model } = await open(world, [say("fine")]);
+  terminal.type("one\\\rtwo wrong");
+  terminal.press("C-w", "BSpace", "C-j");
+  terminal.type("three\x1b[13;2ufour");
+  terminal.press("C-a", "-", "Enter");
+
+  await settled(terminal, "fine");
+  expect(newTextOf(model.lastRequest)).toContain("one\ntwo\nthree\n-four");
+});
+
+test("history outlasts the run, for Up and for Ctrl+R", async ({ world }) => {
+  const first = await open(world, [say("reply one"), say("reply two")]);
+  first.terminal.submit("bake bread");
+  await settled(first.terminal, "reply one");
+  first.terminal.submit("wash up");
+  await settled(first.terminal, "reply two");
+
+  const { terminal } = await open(world);
+  terminal.press("Up");
+  await terminal.waitFor("❯ wash up");
+  terminal.press("C-r");
+  await terminal.waitFor("Earlier prompts");
+  terminal.submit("bread");
+  await terminal.waitFor("─\n❯ bake bread\n─");
+});
+
+test("/ completes commands, and @ completes files that git does not ignore", async ({ world }) => {
+  world.initGit({ ".gitignore": "build\n", "src/deep/my parser.ts": "", "src/other.ts": "" });
+  world.write({ "build/parser.js": "" });
+  const { terminal } = await open(world);
+  terminal.type("/rena");
+  await terminal.waitFor("Name this conversation");
+  terminal.press("Tab");
+  terminal.type("@pars");
+
+  expect(await terminal.waitFor("❯ src/deep/my parser.ts")).not.toContain("build/");
+  terminal.press("Enter");
+  await terminal.waitFor('❯ /rename @"src/deep/my parser.ts"');
+});
+
+test("! runs a command, and the model sees it with the next prompt", async ({ world }) => {
+  const { terminal, model } = await open(world, [say("seen")]);
+  terminal.submit("!echo $((6 * 7))-answer");
+  await settled(terminal, "│ 42-answer");
+  terminal.submit("what was it?");
+
+  await settled(terminal, "seen");
+  expect(newTextOf(model.lastRequest)).toContain("42-answer");
+});
+
+test("Ctrl+G edits the draft in $EDITOR, which has the keyboard", async ({ world }) => {
+  world.write({ edit: '#!/bin/sh\necho "editor here"; read -r more; echo " $more" >> "$1"\n' });
+  const { terminal } = await open(world, [], { env: { EDITOR: world.path("edit") } });
+  terminal.type("begun");
+  terminal.press("C-g");
+  await terminal.waitFor("editor here");
+  terminal.submit("and ended");
+
+  await terminal.waitFor("❯ begun and ended");
+});
+
+test("Shift+Tab cycles the modes, without bypassing", async ({ world }) => {
+  const { terminal } = await open(world);
+  for (const mode of ["accept edits", "plan mode", "ask first"]) {
+    terminal.press("BTab");
+    await terminal.waitFor(mode);
+  }
+});
+
+test("Ctrl+C clears the draft, and twice more quits", async ({ world }) => {
+  const { terminal } = await open(world);
+  terminal.type("never mind");
+  await terminal.waitFor("never mind");
+  terminal.press("C-c");
+  await terminal.waitFor(IDLE);
+  terminal.press("C-c", "C-c");
+
+  expect(await terminal.waitForExit()).toBe(0);
+});

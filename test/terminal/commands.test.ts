@@ -11,7 +11,7 @@ test("commands that only look answer during a turn, and the others say why not",
   await terminal.waitFor("Esc to stop");
   await run(terminal, "/cost", "Total: $");
   await run(terminal, "/status", "credentials from ANTHROPIC_API_KEY");
-  await run(terminal, "/context", /of 1M tokens.*■ · ·.*free/s);
+  await run(terminal, "/context", /of 1M tokens.*■ tool definitions.*free/s);
   await run(terminal, "/help", /Shift\+Tab.*\/compact/s);
 
   expect(await run(terminal, "/rewind", "cannot run during a turn")).toContain("Esc to stop");
@@ -33,7 +33,10 @@ test("/model and /effort change the next request", async ({ world }) => {
   await terminal.waitFor(/Sonnet [\d.]+ low/);
   await run(terminal, "hi", "hello");
 
-  expect(model.lastRequest.body).toMatchObject({ model: expect.stringContaining("sonnet"), output_config: { effort: "low" } });
+  expect(model.lastRequest.body).toMatchObject({
+    model: expect.stringContaining("sonnet"),
+    output_config: { effort: "low" },
+  });
 });
 
 test("/clear starts afresh, and /resume finds the old conversation by a word", async ({ world }) => {
@@ -82,7 +85,9 @@ test("/diff pages through changed and untracked files", async ({ world }) => {
   world.write({ "café.txt": "new\n", "extra.txt": "" });
   const { terminal } = await open(world);
 
-  expect(await run(terminal, "/diff", "2 files changed")).toMatch(/── café.txt \+1 -1.*1 - old\n.*1 \+ new.*extra.txt/s);
+  expect(await run(terminal, "/diff", "2 files changed")).toMatch(
+    /── café.txt \+1 -1.*1 - old\n.*1 \+ new.*extra.txt/s,
+  );
   terminal.press("q");
   await terminal.waitFor(IDLE);
 });

@@ -3,14 +3,18 @@ import { call, calls, expect, say, test } from "../support/fixture.ts";
 import { IDLE, open, READY, settled, stable } from "./support.ts";
 
 test("a permission question shows the command, the reason and the rule, which always saves", async ({ world }) => {
-  const script = [call("Bash", { command: "mkdir -p out" }), call("Bash", { command: "mkdir -p out" }), say("made")];
+  const script = [
+    call("Bash", { command: "make build" }),
+    call("Bash", { command: "make build" }),
+    say("made"),
+  ];
   const { terminal } = await open(world, script, { args: ["go"] });
   expect(stable(await terminal.waitFor(READY), world)).toMatchInlineSnapshot(`
     "❯ go
 
     ── Allow Bash? ─────────────────────────────────────────────────────────────────
 
-      mkdir -p out
+      make build
 
       No rule allows this command.
 
@@ -71,7 +75,9 @@ test("AskUserQuestion takes one choice, several, or the person's own words", asy
     { question: "Which colours?", header: "Colours", multiSelect: true, options },
     { question: "Which border?", header: "Border", multiSelect: false, options },
   ];
-  const { terminal, model } = await open(world, [call("AskUserQuestion", { questions }), say("noted")], { args: ["go"] });
+  const { terminal, model } = await open(world, [call("AskUserQuestion", { questions }), say("noted")], {
+    args: ["go"],
+  });
   await terminal.waitFor(READY);
   terminal.press("1", "3", "Enter");
   await terminal.waitFor("Border (2 of 2)");
@@ -116,11 +122,11 @@ test("with no key, one is asked for, never shown, and stored privately", async (
   await settled(terminal, "welcome");
   expect(model.requests).toHaveLength(1);
   expect(terminal.scrollback()).not.toContain("typed-key");
-  expect(statSync(world.path("~/.rein/profiles.json")).mode & 0o777).toBe(0o600);
+  expect(statSync(world.path("~/.rein/credentials.json")).mode & 0o777).toBe(0o600);
 
   terminal.submit("/logout");
   await terminal.waitFor(READY);
   terminal.press("1");
   await terminal.waitFor("Removed the profile");
-  expect(world.read("~/.rein/profiles.json")).not.toContain("typed-key");
+  expect(world.read("~/.rein/credentials.json")).not.toContain("typed-key");
 });

@@ -8,7 +8,6 @@ import { Stage } from "@rein/tui/stage";
 import { agentOptions } from "./agent-options.ts";
 import { configFromFlags } from "./config-flags.ts";
 import { exitAfterClosing, exitOnSignals } from "./exit.ts";
-import { writeLine } from "./output.ts";
 import type { RunFlags } from "./run-flags.ts";
 
 export async function runTerminal(prompt: string, flags: RunFlags): Promise<void> {
@@ -49,11 +48,11 @@ async function settleTrust(stage: Stage, flags: RunFlags): Promise<void> {
 
 async function leave({ stage, agent }: App): Promise<never> {
   stage.close();
+  // Closing is done once, so this reason stands, and the last line reports any failure.
+  await agent.close("prompt_input_exit").catch(() => {});
   const { path, live, sessionId } = agent.session.transcript;
   if (path && live.some((entry) => isPrompt(entry) || entry.type === "compaction")) {
-    writeLine(`\nTo go on with this conversation: rein --resume ${sessionId}`);
+    stage.print([`To go on with this conversation: rein --resume ${sessionId}`]);
   }
-  // Closing is done once, so this reason stands, and the call below reports any failure.
-  agent.close("prompt_input_exit").catch(() => {});
   return exitAfterClosing(agent, 0);
 }

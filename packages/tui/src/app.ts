@@ -64,7 +64,7 @@ export class App implements Scene, Host {
     const { stage, agent } = this;
     stage.scene = this;
     stage.onActivity = () => this.attention.cancel();
-    agent.subscribe((event, session) => this.take(event, session));
+    agent.subscribe((event, session) => void this.attempt(() => this.take(event, session)));
     this.introduce();
     this.attempt(() => agent.start());
     if (opening) this.send(opening);
@@ -95,18 +95,14 @@ export class App implements Scene, Host {
 
   async requestPermission(question: PermissionQuestion, signal: AbortSignal): Promise<PermissionAnswer> {
     const { askPermission } = await import("./dialogs/permission.ts");
-    return this.stage.dialogs.ask((exchange) => {
-      this.attention.expect("permission_prompt", `rein needs your permission to use ${question.call.tool.name}`);
-      return askPermission(exchange, question);
-    }, signal);
+    this.attention.expect("permission_prompt", `rein needs your permission to use ${question.call.tool.name}`);
+    return this.stage.dialogs.ask((exchange) => askPermission(exchange, question), signal);
   }
 
   async elicit(question: Elicitation, signal: AbortSignal): Promise<ElicitationAnswer> {
     const { askElicitation } = await import("./dialogs/elicitation.ts");
-    return this.stage.dialogs.ask((exchange) => {
-      this.attention.expect("elicitation_dialog", `The MCP server ${question.server} needs your answer`);
-      return askElicitation(exchange, question);
-    }, signal);
+    this.attention.expect("elicitation_dialog", `The MCP server ${question.server} needs your answer`);
+    return this.stage.dialogs.ask((exchange) => askElicitation(exchange, question), signal);
   }
 
   /** Acts on a line as if it had been typed: a prompt, a `/command` or a `!command`. */
@@ -180,15 +176,16 @@ export class App implements Scene, Host {
     } catch (error) {
       this.view.notice("error", messageOf(error));
     }
+    this.stage.screen.update();
   }
 
   private take(event: AgentEvent, session: Session): void {
     this.view.take(event, session);
-    this.stage.screen.update();
     if (session.subagent) return;
     this.statusLine.take(event);
     if (event.type === "reset") this.introduce();
     else if (event.type === "turn_start") this.attention.cancel();
+    else if (event.type === "changed" && !this.agent.busy) this.stage.screen.draw();
     else if (event.type === "turn_end" && event.result.rounds > 0) {
       this.attention.expect("idle_prompt", "rein is waiting for your input");
     }

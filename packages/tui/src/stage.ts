@@ -22,6 +22,7 @@ export class Stage implements Page {
   scene?: Scene;
   onActivity?: () => void;
   private lastBlockWasTight = false;
+  private lent = false;
   private drawQueued = false;
 
   constructor(
@@ -36,6 +37,10 @@ export class Stage implements Page {
       () => this.frame(),
     );
     process.on("exit", () => this.close());
+    // Exiting restores the terminal, as dying of the signal would not. A scene's owner has more to close first.
+    process.once("SIGHUP", () => this.scene ?? process.exit(129));
+    process.once("SIGTERM", () => this.scene ?? process.exit(143));
+    process.on("SIGINT", () => this.lent || process.kill(process.pid, "SIGTERM"));
   }
 
   get columns(): number {
@@ -61,10 +66,14 @@ export class Stage implements Page {
   /** Gives the terminal to something else, such as an editor, for as long as `work` takes. */
   async lend<Result>(work: () => Promise<Result>): Promise<Result> {
     this.close();
+    this.lent = true;
     try {
       return await work();
     } finally {
+      this.lent = false;
       this.tty.acquire();
+      // A program in the background is not told when the size changes.
+      process.kill(process.pid, "SIGWINCH");
       this.screen.resume();
     }
   }

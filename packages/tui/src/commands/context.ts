@@ -26,7 +26,7 @@ export function run({ stage, agent: { session } }: App): void {
   const across = Math.min(MAP_COLUMNS, (stage.columns - 2) >> 1);
   const total = across * MAP_ROWS;
   const cellsOf = (part: { tokens: number; mark?: string }): string[] =>
-    Array(part.tokens > 0 ? Math.max(1, Math.round((part.tokens / window) * total)) : 0).fill(part.mark);
+    Array(Math.max(0, Math.round((part.tokens / window) * total))).fill(part.mark);
   const [first, last] = [used.flatMap(cellsOf), cellsOf(reserved)];
   const cells = [...first, ...Array(Math.max(0, total - first.length - last.length)).fill(free.mark), ...last];
   const map = Array.from({ length: MAP_ROWS }, (_, row) => cells.slice(row * across, (row + 1) * across).join(" "));

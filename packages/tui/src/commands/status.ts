@@ -1,5 +1,6 @@
 import { printable } from "@rein/core";
 import { credentialStatus } from "@rein/providers/credentials";
+import { configuredEffort } from "@rein/providers/wishes";
 import { version } from "../../../../package.json";
 import type { App } from "../app.ts";
 import { shortPath, table, tokenCount } from "../text/layout.ts";
@@ -15,7 +16,7 @@ export async function run({ stage, agent: { session, runtime } }: App): Promise<
     Version: version,
     Conversation: [transcript.state("title"), transcript.sessionId].filter(Boolean).join("\n"),
     Directories: paths([session.root, ...session.directories]),
-    Model: `${model.displayName} (${model.id}), effort ${session.effort ?? "auto"}`,
+    Model: `${model.displayName} (${model.id}), effort ${session.effort ?? configuredEffort(config) ?? "auto"}`,
     Provider: `${provider}, credentials from ${source}`,
     Mode: session.mode,
     Context: `${tokenCount(tokens)} of ${tokenCount(window)}; warns at ${tokenCount(warnAt)}, compacts at ${tokenCount(Math.min(window, compactAt))}`,

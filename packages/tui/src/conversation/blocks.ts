@@ -49,7 +49,10 @@ export function toolHeading(mark: string, call: { name: string; title: string },
 
 /** The lines that a terminal would be left showing: a progress bar rewrites its line after a carriage return. */
 export function outputLines(text: string): string[] {
-  const lines = text.trimEnd().split(/\r*\n/);
+  const lines = text
+    .trimEnd()
+    .split("\n")
+    .map((line) => line.trimEnd());
   return text.trim() ? lines.map((line) => printable(line.slice(line.lastIndexOf("\r") + 1))) : [];
 }
 

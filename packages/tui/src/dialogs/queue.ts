@@ -1,7 +1,7 @@
 import type { Stage } from "../stage.ts";
 import type { Frame } from "../terminal/screen.ts";
 import type { Key } from "../terminal/tty.ts";
-import { muted, yellow } from "../text/style.ts";
+import { inverse, muted, yellow } from "../text/style.ts";
 
 export interface Dialog {
   fullscreen?: boolean;
@@ -60,7 +60,10 @@ export class DialogQueue {
     if (!turn?.dialog) return undefined;
     const { dialog } = turn;
     const rows = dialog.render(this.hasFocus);
-    if (dialog.fullscreen) return { rows, fullscreen: true };
+    if (dialog.fullscreen) {
+      const notice = inverse(yellow(" A question is waiting. Press q to see it. "));
+      return { rows: waiting.length > 0 ? rows.with(-1, notice) : rows, fullscreen: true };
+    }
     const unfocused = this.stage.scene?.hasDraft ? yellow("Your typing goes to the draft. Tab to answer") : "";
     const hint = this.hasFocus ? muted(dialog.hint ?? "") : unfocused;
     return { rows: [...rows, "", `  ${hint}${waiting.length > 0 ? yellow(`  ${waiting.length} more waiting`) : ""}`] };
@@ -71,11 +74,11 @@ export class DialogQueue {
     const turn = this.turns[0];
     if (!turn?.dialog) return false;
     if (!turn.engaged) {
-      if (!turn.armed) this.restartGuard();
       if (key.name === "tab") {
         turn.engaged = turn.armed;
         return true;
       }
+      if (!turn.armed) this.restartGuard();
       const answers = this.hasFocus && ANSWERING_KEY.test(key.name);
       if (!answers && !CANCELLING_KEY.test(key.name)) return key.name === "enter";
       turn.engaged = true;

@@ -45,6 +45,7 @@ export class Screen {
       clearTimeout(this.settling);
       this.settling = setTimeout(() => {
         this.settling = undefined;
+        // Keeps each row's width, and makes it differ from what is wanted, so that all are drawn again.
         this.drawn = this.drawn.map((row) => `${row}\x1b[m`);
         this.draw();
       }, config().limits.resizeSettleMs);
@@ -72,7 +73,7 @@ export class Screen {
 
   /** Prints what is finished, removes the live region, and draws nothing more until `resume`. */
   pause(): void {
-    if (!this.paused) this.paint({ rows: [] });
+    if (!this.paused || this.finished.length > 0) this.paint({ rows: [] });
     this.paused = true;
   }
 

@@ -18,6 +18,8 @@ interface Fence {
   language: string;
   /** Recent lines, which tell the highlighter whether a comment or a string is open. */
   context: string[];
+  /** Lines that wait to be highlighted together. */
+  fresh: string[];
 }
 
 const CONTEXT_LINES = 40;
@@ -41,7 +43,7 @@ export class MarkdownStream {
     if (!text.includes("\n")) return [];
     const lines = this.unfinished.split("\n");
     this.unfinished = lines.pop() ?? "";
-    return lines.flatMap((line) => this.take(printable(line)));
+    return [...lines.flatMap((line) => this.take(printable(line))), ...this.freshCode()];
   }
 
   end(): string[] {
@@ -60,7 +62,7 @@ export class MarkdownStream {
   }
 
   private take(line: string): string[] {
-    if (this.fence) return [this.code(line, this.fence)];
+    if (this.fence) return this.code(line, this.fence);
     if (/^\s*\|/.test(line)) {
       this.tableLines.push(line);
       return [];
@@ -71,21 +73,31 @@ export class MarkdownStream {
       return before;
     }
     const [, indent = "", marker, language = ""] = /^(\s*)(`{3,}(?!.*`)|~{3,})\s*([\w+#-]*)/.exec(line) ?? [];
-    if (marker) this.fence = { marker, indent: indent.length, language, context: [] };
+    if (marker) this.fence = { marker, indent: indent.length, language, context: [], fresh: [] };
     return [...before, ...this.spaced(marker ? [this.fenceRule(language)] : prose(line, this.page.columns))];
   }
 
   /** Code is neither indented nor wrapped, so that a selection copies exactly what was written. */
-  private code(line: string, fence: Fence): string {
+  private code(line: string, fence: Fence): string[] {
     const bare = line.trim();
     if (bare.startsWith(fence.marker) && /^(`+|~+)$/.test(bare)) {
+      const rows = this.freshCode();
       this.fence = undefined;
-      return this.fenceRule();
+      return [...rows, this.fenceRule()];
     }
-    const { length } = fence.context;
-    if (length > CONTEXT_LINES * 2 || (length > CONTEXT_LINES && !bare)) fence.context = [];
-    fence.context.push(line.slice(Math.min(fence.indent, line.length - line.trimStart().length)));
-    return highlight(fence.context.join("\n"), fence.language, this.page.limits.highlightMaxChars).at(-1) ?? "";
+    fence.fresh.push(line.slice(Math.min(fence.indent, line.length - line.trimStart().length)));
+    return [];
+  }
+
+  private freshCode(): string[] {
+    const { fence } = this;
+    if (!fence?.fresh.length) return [];
+    const lines = [...fence.context, ...fence.fresh.splice(0)];
+    const rows = highlight(lines.join("\n"), fence.language, this.page.limits.highlightMaxChars);
+    const known = fence.context.length;
+    // A blank line is the likeliest place for nothing to be open.
+    fence.context = lines.length > CONTEXT_LINES * (lines.at(-1) ? 2 : 1) ? [] : lines;
+    return rows.slice(known);
   }
 
   private fenceRule(language = ""): string {

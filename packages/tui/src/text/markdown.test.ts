@@ -1,0 +1,64 @@
+import { expect, test } from "vitest";
+import { inline } from "./inline.ts";
+import { wrap } from "./layout.ts";
+import { MarkdownStream, renderMarkdown } from "./markdown.ts";
+import { muted } from "./style.ts";
+
+const page = { columns: 30, limits: { highlightMaxChars: 50_000 } };
+const shown = (text) => renderMarkdown(text, page).map((row) => Bun.stripANSI(row));
+
+const SAMPLE = [
+  "# Title",
+  "",
+  "Some **bold words that run past the edge** of 東京 🎉.\r",
+  "- [x] done",
+  "  1. nested `code`",
+  "> quoted \x1b[2J\x1b]2;title\x07",
+  "| a | b |",
+  "|---|---|",
+  "| one | a cell that is too wide to fit on one row |",
+  "",
+  "```ts",
+  "/* a comment",
+  "\tthat goes on */ const a = `<&>`;",
+  "",
+  "```",
+  "end",
+].join("\n");
+
+test("a reply looks the same wherever the stream is cut", () => {
+  for (let size = 1; size < 40; size++) {
+    const stream = new MarkdownStream(page);
+    const rows = SAMPLE.match(new RegExp(`.{1,${size}}`, "gs")).flatMap((piece) => stream.push(piece));
+    expect([...rows, ...stream.end()].map((row) => Bun.stripANSI(row))).toEqual(shown(SAMPLE));
+  }
+});
+
+test("prose and tables fit every width", () => {
+  for (let columns = 12; columns < 60; columns++) {
+    const rows = renderMarkdown(SAMPLE.split("```")[0], { ...page, columns });
+    expect(rows.filter((row) => Bun.stringWidth(row) > columns)).toEqual([]);
+  }
+});
+
+test("code keeps its characters, and a comment its colour on later lines", () => {
+  const stream = new MarkdownStream(page);
+  stream.push("```ts\n/* a comment\n");
+  expect(stream.push("goes on\n")).toEqual([muted("goes on")]);
+  expect(shown(SAMPLE)).toContain("\tthat goes on */ const a = `<&>`;");
+  expect(shown("````md\n```\ninner\n```\n````").slice(1, -1)).toEqual(["```", "inner", "```"]);
+});
+
+test.for(["2*3*4", "__init__.py", "snake_case_name", "Array<T> & more", "[ref]: nowhere", "a * b * c"])(
+  "%s is not taken for markup",
+  (text) => expect(inline(text)).toBe(text),
+);
+
+test("a link shows where it leads, and an entity cannot become an escape", () => {
+  expect(Bun.stripANSI(inline("[docs](https://example.com)"))).toBe("docs (https://example.com)");
+  expect(inline("a&#27;b&#x9b;c")).not.toMatch(/\p{Cc}/u);
+});
+
+test("a wrapped style is open on every row", () => {
+  expect(wrap(muted("one two"), 4)).toEqual([muted("one"), muted("two")]);
+});

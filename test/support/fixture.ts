@@ -6,9 +6,9 @@ export * from "./index.ts";
 
 /** Gives each test its own world, and fails the test if a model server refused a request unexpectedly. */
 export const test = base.extend<{ world: World }>({
-  // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's dependencies from this pattern
-  world: async ({}, use) => {
+  world: async ({ skip }, use) => {
     const world = await World.create();
+    if (!Bun.which("tmux")) world.terminal = () => skip("tmux is not installed");
     await use(world);
     await world.destroy();
     const faults = world.models.flatMap((model) => model.unexpectedFaults);

@@ -7,8 +7,8 @@ async function run(terminal, command, expected) {
 }
 
 test("commands that only look answer during a turn, and the others say why not", async ({ world }) => {
-  const { terminal } = await open(world, [hang()], { args: ["go"], rows: 40 });
-  await terminal.waitFor("Esc to stop");
+  const { terminal, model } = await open(world, [hang()], { args: ["go"], rows: 40 });
+  await expect.poll(() => model.requests).toHaveLength(1);
   await run(terminal, "/cost", "Total: $");
   await run(terminal, "/status", "credentials from ANTHROPIC_API_KEY");
   await run(terminal, "/context", /of 1M tokens.*■ tool definitions.*free/s);

@@ -3,11 +3,8 @@ import { call, calls, expect, say, test } from "../support/fixture.ts";
 import { IDLE, open, READY, settled, stable } from "./support.ts";
 
 test("a permission question shows the command, the reason and the rule, which always saves", async ({ world }) => {
-  const script = [
-    call("Bash", { command: "make build" }),
-    call("Bash", { command: "make build" }),
-    say("made"),
-  ];
+  world.write({ Makefile: "build:\n\ttouch out\n" });
+  const script = [call("Bash", { command: "make build" }), call("Bash", { command: "make build" }), say("made")];
   const { terminal } = await open(world, script, { args: ["go"] });
   expect(stable(await terminal.waitFor(READY), world)).toMatchInlineSnapshot(`
     "❯ go
@@ -16,10 +13,12 @@ test("a permission question shows the command, the reason and the rule, which al
 
       make build
 
-      No rule allows this command.
+      No rule allows \`make build\`.
 
     ❯ 1. Yes
-      2. No, and say what to do instead
+      2. Yes, and always allow Bash(make build *)
+         saved in .claude/settings.local.json
+      3. No, and say what to do instead
 
       Enter to choose · Esc to cancel"
   `);
@@ -87,6 +86,22 @@ test("AskUserQuestion takes one choice, several, or the person's own words", asy
 
   await settled(terminal, "noted");
   expect(model.results()[0].text).toMatch(/Red, Blue.*none at all/s);
+});
+
+test("a plan is shown whole, can be sent back, and its approval sets the mode", async ({ world }) => {
+  const exit = call("ExitPlanMode", { plan: "# The plan\n\n1. Sharpen the axe" });
+  const { terminal, model } = await open(world, [exit, exit, say("chopping")], {
+    args: ["go", "--permission-mode", "plan"],
+  });
+  expect(await terminal.waitFor(READY)).toMatch(/The plan\n\n1. Sharpen the axe.*Go ahead with this plan/s);
+  terminal.press("3");
+  await terminal.waitFor("What should change?");
+  terminal.submit("use a saw");
+  await terminal.waitFor(/use a saw.*Enter to choose/s);
+  terminal.press("1");
+
+  expect(await settled(terminal, "chopping")).toContain("accept edits");
+  expect(model.results().map(({ isError }) => isError)).toEqual([true, false]);
 });
 
 test("a project is used only once it is trusted", async ({ world }) => {

@@ -62,12 +62,12 @@ export class App implements Scene, Host {
   /** Shows the conversation, sends `opening` if there is one, and resolves when the person leaves. */
   run(opening: string): Promise<void> {
     const { stage, agent } = this;
-    stage.scene = this;
     stage.onActivity = () => this.attention.cancel();
     agent.subscribe((event, session) => void this.attempt(() => this.take(event, session)));
     this.introduce();
     this.attempt(() => agent.start());
     if (opening) this.send(opening);
+    stage.present(this);
     return this.ending.promise;
   }
 

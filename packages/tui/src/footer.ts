@@ -17,11 +17,12 @@ export function modeLabel(mode: PermissionMode): string {
 }
 
 export function renderFooter({ session, runtime }: Agent, columns: number): string {
-  const { tokens, window, warnAt, compactAt } = session.context.usage();
+  const { tokens, window, compactAt, blockAt, autoCompact, nearCompaction } = session.context.usage();
   const percent = (count: number): string => `${Math.round((count / window) * 100)}%`;
-  const threshold = compactAt < window ? `, compacts at ${percent(compactAt)}` : "";
-  const context =
-    tokens < warnAt ? muted(`${percent(tokens)} context`) : yellow(`${percent(tokens)} context${threshold}`);
+  const threshold = autoCompact ? `, compacts at ${percent(compactAt)}` : `, stops at ${percent(blockAt)}`;
+  const context = !nearCompaction
+    ? muted(`${percent(tokens)} context`)
+    : yellow(`${percent(tokens)} context${threshold}`);
   const { spending } = runtime;
   const cost = muted(`$${spending.total("costUSD").toFixed(2)}`);
   const cache = spending.total("outputTokens") > 0 && muted(`${Math.round(spending.cacheHitRate * 100)}% cached`);

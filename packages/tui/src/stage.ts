@@ -22,6 +22,7 @@ export class Stage implements Page {
   scene?: Scene;
   onActivity?: () => void;
   private lastBlockWasTight = false;
+  private readonly typedAhead: Key[] = [];
   private lent = false;
   private drawQueued = false;
 
@@ -55,6 +56,12 @@ export class Stage implements Page {
     return this.config.limits;
   }
 
+  present(scene: Scene): void {
+    this.scene = scene;
+    this.tty.askBackground();
+    for (const key of this.typedAhead.splice(0)) scene.handle(key);
+  }
+
   /** Adds a block to the scrollback, after a blank row. `tight` blocks that follow each other have none between. */
   print(rows: readonly string[], { tight = false } = {}): void {
     if (rows.length === 0) return;
@@ -83,6 +90,12 @@ export class Stage implements Page {
     this.tty.release();
   }
 
+  private giveToScene(key: Key): void {
+    if (this.scene) this.scene.handle(key);
+    else if (key.name === "ctrl+c") process.exit(130);
+    else if (!this.dialogs.isOpen) this.typedAhead.push(key);
+  }
+
   private frame(): Frame {
     const dialog = this.dialogs.render();
     if (dialog?.fullscreen) return dialog;
@@ -92,7 +105,7 @@ export class Stage implements Page {
   private handle(key: Key): void {
     this.onActivity?.();
     if (key.name === "ctrl+z") void this.lend(async () => process.kill(0, "SIGTSTP"));
-    else if (!this.dialogs.handle(key)) this.scene?.handle(key);
+    else if (!this.dialogs.handle(key)) this.giveToScene(key);
     if (this.drawQueued) return;
     // Once for all the keys of one read.
     this.drawQueued = true;

@@ -16,18 +16,20 @@ const MAP_ROWS = 6;
 const MAP_COLUMNS = 32;
 
 export function run({ stage, agent: { session } }: App): void {
-  const { tokens, window, compactAt } = session.context.usage();
+  const { tokens, window, compactAt, blockAt, autoCompact } = session.context.usage();
+  const ceiling = autoCompact ? compactAt : blockAt;
   const sources = session.context.breakdown().filter((part) => part.tokens > 0);
   const rest = sources.splice(MARKS.length - 1).reduce((sum, part) => sum + part.tokens, 0);
   const used = [...sources, { source: "other", tokens: rest }].map((part, i) => ({ ...part, mark: MARKS[i]?.() }));
-  const reserved = { source: "kept for compaction", tokens: window - Math.max(compactAt, tokens), mark: muted("×") };
-  const free = { source: "free", tokens: compactAt - tokens, mark: muted("·") };
+  const reserved = { source: "held in reserve", tokens: window - Math.max(ceiling, tokens), mark: muted("×") };
+  const free = { source: "free", tokens: ceiling - tokens, mark: muted("·") };
 
   const across = Math.min(MAP_COLUMNS, (stage.columns - 2) >> 1);
   const total = across * MAP_ROWS;
   const cellsOf = (part: { tokens: number; mark?: string }): string[] =>
     Array(Math.max(0, Math.round((part.tokens / window) * total))).fill(part.mark);
   const [first, last] = [used.flatMap(cellsOf), cellsOf(reserved)];
+  if (first.length === 0) first.push(used[0]?.mark ?? free.mark);
   const cells = [...first, ...Array(Math.max(0, total - first.length - last.length)).fill(free.mark), ...last];
   const map = Array.from({ length: MAP_ROWS }, (_, row) => cells.slice(row * across, (row + 1) * across).join(" "));
 

@@ -9,7 +9,7 @@ export async function run({ stage, agent: { session, runtime } }: App): Promise<
   const { config, options, extensions } = runtime;
   const { model, transcript } = session;
   const { provider, source } = credentialStatus(config, { model: model.id, profile: options.profile });
-  const { tokens, window, warnAt, compactAt } = session.context.usage();
+  const { tokens, window, warnAt, compactAt, autoCompact } = session.context.usage();
   const paths = (list: string[]): string => list.map((path) => shortPath(path, config)).join("\n");
   const instructions = await runtime.prompt.instructionFiles(session);
   const facts = {
@@ -19,7 +19,7 @@ export async function run({ stage, agent: { session, runtime } }: App): Promise<
     Model: `${model.displayName} (${model.id}), effort ${session.effort ?? configuredEffort(config) ?? "auto"}`,
     Provider: `${provider}, credentials from ${source}`,
     Mode: session.mode,
-    Context: `${tokenCount(tokens)} of ${tokenCount(window)}; warns at ${tokenCount(warnAt)}, compacts at ${tokenCount(Math.min(window, compactAt))}`,
+    Context: `${tokenCount(tokens)} of ${tokenCount(window)}; warns at ${tokenCount(warnAt)}, ${autoCompact ? `compacts at ${tokenCount(compactAt)}` : "never compacts"}`,
     Settings: paths(config.layers.map(({ path }) => path)),
     Instructions: paths(instructions.map(({ path }) => path)),
     Plugins: extensions.plugins.map(({ name }) => name).join(", "),

@@ -2,7 +2,7 @@ import { Input } from "@earendil-works/pi-tui/dist/components/input.js";
 import { fuzzyFilter } from "@earendil-works/pi-tui/dist/fuzzy.js";
 import { printable } from "@rein/core";
 import { CURSOR } from "../terminal/screen.ts";
-import { revealed, wrap } from "../text/layout.ts";
+import { revealed, width, wrap } from "../text/layout.ts";
 import { accent, bold, muted, plain } from "../text/style.ts";
 import { type ListItem, moveSelection, renderList } from "./list.ts";
 import { type Panel, panelRenderer } from "./panel.ts";
@@ -45,7 +45,9 @@ function menu<Value>(
     const box = several ? (ticked.has(index) ? "[x] " : "[ ] ") : "";
     const first = `${current ? accent("❯") : " "} ${muted(`${index + 1}.`)} ${box}`;
     const name = current ? accent(bold(revealed(label))) : (focused ? plain : muted)(revealed(label));
-    return wrap(detail ? `${name}  ${muted(revealed(detail))}` : name, stage.columns, { first });
+    const note = muted(revealed(detail ?? ""));
+    const gap = width(first + name + note) + 2 > stage.columns ? "\n" : "  ";
+    return wrap(note ? name + gap + note : name, stage.columns, { first });
   }
 
   return show((answer) => ({

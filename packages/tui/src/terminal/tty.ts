@@ -13,7 +13,6 @@ export interface Key {
 /** Bracketed paste, and the two protocols that tell Shift+Enter from Enter. */
 const MODES_ON = "\x1b[?2004h\x1b[>1u\x1b[>4;1m";
 const MODES_OFF = "\x1b[?2004l\x1b[<u\x1b[>4m\x1b[?7h\x1b[?25h\x1b[0m";
-const ASK_BACKGROUND = "\x1b]11;?\x1b\\";
 
 /** The terminal device: its modes, its size and its keys. */
 export class Tty {
@@ -40,7 +39,11 @@ export class Tty {
     process.stdin.on("end", hangUp).on("error", hangUp);
     process.stdout.on("error", hangUp);
     this.acquire();
-    this.write(ASK_BACKGROUND);
+  }
+
+  /** Not on a path that may exit at once: the answer would land in the shell. */
+  askBackground(): void {
+    this.write("\x1b]11;?\x1b\\");
   }
 
   get columns(): number {

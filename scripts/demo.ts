@@ -53,7 +53,7 @@ async function demo(): Promise<number> {
   const isInteractive = isatty(0) && isatty(1);
   const model = await world.serve(scriptedModel(world, isInteractive));
   console.log("The model in this demo is a script on loopback, not an AI. rein, its tools and the test are real.");
-  console.log(`\n> ${PROMPT}\n`);
+  if (!isInteractive) console.log(`\n> ${PROMPT}\n`);
   const mode = isInteractive ? [PROMPT] : ["-p", PROMPT, "--verbose"];
   const command = [BINARY, ...mode, "--permission-mode", "acceptEdits", "--allowedTools", "Bash"];
   await runVisibly(world, command, isInteractive ? "inherit" : "ignore");

@@ -36,9 +36,9 @@ test("a turn shows its calls, its diff and its Markdown in 60 columns", async ({
       2 + const two = 2;
 
     ● Bash seq 9
+      │ 1
+      │ 2
       │ … 4 more lines (Ctrl+O)
-      │ 5
-      │ 6
       │ 7
       │ 8
       │ 9

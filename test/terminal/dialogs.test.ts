@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
-import { call, calls, expect, say, test } from "../support/fixture.ts";
+import { join } from "node:path";
+import { call, calls, expect, say, test, until } from "../support/fixture.ts";
 import { IDLE, open, READY, settled, stable } from "./support.ts";
 
 test("a permission question shows the command, the reason and the rule, which always saves", async ({ world }) => {
@@ -40,6 +41,19 @@ test("a command taller than the screen is printed whole before it is approved", 
   await terminal.waitFor(READY);
 
   expect(terminal.scrollback().match(/(?<=^ {2})touch file-\d+$/gm)).toEqual(lines);
+});
+
+test("on a short screen the command is still printed, and the selected answer stays in view", async ({ world }) => {
+  const { terminal } = await open(world, [call("Bash", { command: "make all" })], {
+    args: ["go"],
+    columns: 40,
+    rows: 9,
+  });
+  expect(await terminal.waitFor(READY)).toContain("❯ 1. Yes");
+  expect(terminal.scrollback()).toContain("\n  make all\n");
+
+  terminal.press("Up");
+  await terminal.waitFor("❯ 3. No");
 });
 
 test("an edit is shown as a diff, and a refusal carries advice to the model", async ({ world }) => {
@@ -102,6 +116,28 @@ test("a plan is shown whole, can be sent back, and its approval sets the mode", 
 
   expect(await settled(terminal, "chopping")).toContain("accept edits");
   expect(model.results().map(({ isError }) => isError)).toEqual([true, false]);
+});
+
+test("an MCP server's form is filled in field by field, and checked", async ({ world }) => {
+  const server = { command: process.execPath, args: [join(import.meta.dirname, "form-server.ts")] };
+  const args = ["--mcp-config", JSON.stringify({ mcpServers: { shop: server } }), "--allowedTools", "mcp__shop"];
+  const { terminal, model } = await open(world, [call("mcp__shop__order"), say("ordered")], { args });
+  await until(() => {
+    terminal.submit("/mcp");
+    return /shop.*connected/.test(terminal.screen());
+  });
+  terminal.submit("go");
+  await terminal.waitFor(/The MCP server shop asks.*How many.*Enter to choose/s);
+  terminal.press("1");
+  await terminal.waitFor("── count");
+  terminal.submit("99");
+  await terminal.waitFor("<=9");
+  terminal.submit("3");
+  await terminal.waitFor("size (optional)");
+  terminal.press("2");
+
+  await settled(terminal, "ordered");
+  expect(model.results()[0].text).toContain('{"action":"accept","content":{"count":3,"size":"large"}}');
 });
 
 test("a project is used only once it is trusted", async ({ world }) => {

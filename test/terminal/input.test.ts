@@ -42,6 +42,17 @@ test("/ completes commands, and @ completes files that git does not ignore", asy
   await terminal.waitFor('❯ /rename @"src/deep/my parser.ts"');
 });
 
+test("an image's path, pasted as a terminal does for a dropped file, sends the image", async ({ world }) => {
+  const pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+  await Bun.write(world.path("~/shot.png"), Buffer.from(pixel, "base64"));
+  const { terminal, model } = await open(world, [say("a pixel")]);
+  terminal.paste(world.path("~/shot.png"));
+  terminal.submit(" what is this?");
+
+  await settled(terminal, "a pixel");
+  expect(model.lastRequest.raw).toContain('"media_type":"image/png"');
+});
+
 test("! runs a command, and the model sees it with the next prompt", async ({ world }) => {
   const { terminal, model } = await open(world, [say("seen")]);
   terminal.submit("!echo $((6 * 7))-answer");

@@ -61,10 +61,11 @@ export function renderOutput(lines: string[], page: Page, maxLines = Infinity): 
   if (maxLines === Infinity) {
     return lines.flatMap((line) => wrap(line, page.columns, { first: gutter, rest: gutter, exact: true }));
   }
-  // The end, where a command says how it went.
-  const hidden = lines.length > maxLines + 1 ? lines.length - maxLines : 0;
-  const rows = lines.slice(hidden).map((line) => muted(clip(GUTTER + expandTabs(line), page.columns)));
-  return hidden > 0 ? [gutter + moreLines(hidden), ...rows] : rows;
+  const row = (line: string): string => muted(clip(GUTTER + expandTabs(line), page.columns));
+  if (lines.length <= maxLines + 1) return lines.map(row);
+  // An error is usually named near the start, and the verdict comes at the end.
+  const [head, tail] = [lines.slice(0, maxLines >> 1), lines.slice((maxLines >> 1) - maxLines)];
+  return [...head.map(row), gutter + moreLines(lines.length - maxLines), ...tail.map(row)];
 }
 
 function moreLines(count: number): string {
@@ -80,13 +81,10 @@ export function renderResult({ tool, message }: ResultDraft, page: Page, full: b
     return [heading(describeChanges(tool.diff)), ...renderDiff(tool.diff, page, { maxLines })];
   }
   const lines = outputLines(textOf(content));
+  // A short failure is a sentence that says why, and must not be cut.
+  const isReason = failed && lines.length <= 2 && lines.join("").length < page.columns * toolPreviewLines;
   if (full) return [heading(), ...renderOutput(lines, page)];
-  if (failed && lines.length <= 2) {
-    return [heading(), ...wrap(lines.join("\n"), page.columns, { first: GUTTER, rest: GUTTER }).map(muted)].slice(
-      0,
-      toolPreviewLines + 1,
-    );
-  }
+  if (isReason) return [heading(), ...wrap(lines.join("\n"), page.columns, { first: GUTTER, rest: GUTTER }).map(muted)];
   if (!failed && SILENT_TOOLS.has(tool.name)) return [heading()];
   if (!failed && COUNTED_TOOLS.has(tool.name)) {
     return [heading(lines.length > 1 ? muted(plural(lines.length, "line")) : "")];

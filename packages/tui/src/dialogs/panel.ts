@@ -10,8 +10,8 @@ export interface Panel {
   body?: (columns: number) => string[];
 }
 
-/** The rows around a dialog: the hint, the draft and the footer. */
-const SURROUNDING_ROWS = 10;
+/** The rows around a dialog's body and controls: the title, the gaps, the hint and the draft. */
+export const SURROUNDING_ROWS = 9;
 
 /**
  * Draws a dialog's title and body above its controls. A body too tall for the screen goes to the scrollback in full,
@@ -25,7 +25,7 @@ export function panelRenderer(stage: Stage, { title, tone = accent, body }: Pane
     const heading = rule(columns, tone(bold(printable(title))), tone);
     if (!printed && laidOut.columns !== columns) laidOut = { columns, rows: body?.(columns) ?? [] };
     const { rows } = laidOut;
-    if (!printed && rows.length > Math.max(3, stage.tty.rows - controls.length - SURROUNDING_ROWS)) {
+    if (!printed && rows.length > Math.max(0, stage.tty.rows - controls.length - SURROUNDING_ROWS)) {
       printed = true;
       stage.print([heading, "", ...rows]);
     }

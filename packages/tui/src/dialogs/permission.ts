@@ -1,4 +1,5 @@
 import type { PermissionAnswer, PermissionQuestion, PermissionUpdate } from "@rein/core";
+import { describeUpdate } from "@rein/permissions/describe-update";
 import { describeChanges, renderDiff } from "../text/diff.ts";
 import { highlight } from "../text/highlight.ts";
 import { revealed, wrap } from "../text/layout.ts";
@@ -72,16 +73,4 @@ function subject({ call, session, title, diff }: PermissionQuestion, page: Page)
   if (access.kind === "read") return exactly(revealed(access.path));
   if (access.kind === "fetch") return exactly(revealed(access.url));
   return code(JSON.stringify(call.input, null, 2), "json");
-}
-
-function describeUpdate(update: PermissionUpdate): string {
-  if (update.type === "setMode") {
-    return update.mode === "acceptEdits" ? "accept edits from now on" : `switch to ${update.mode} mode`;
-  }
-  const removes = update.type.startsWith("remove");
-  if ("directories" in update) return `${removes ? "leave" : "work in"} ${update.directories.join(", ")}`;
-  const rules = update.rules.map(({ toolName, ruleContent }) =>
-    ruleContent ? `${toolName}(${ruleContent})` : toolName,
-  );
-  return `${removes ? "no longer" : "always"} ${update.behavior} ${rules.join(", ")}`;
 }

@@ -5,7 +5,7 @@ import { CURSOR } from "../terminal/screen.ts";
 import { revealed, width, wrap } from "../text/layout.ts";
 import { accent, bold, muted, plain } from "../text/style.ts";
 import { type ListItem, moveSelection, renderList } from "./list.ts";
-import { type Panel, panelRenderer } from "./panel.ts";
+import { type Panel, panelRenderer, SURROUNDING_ROWS } from "./panel.ts";
 import type { Exchange } from "./queue.ts";
 
 export interface Option<Value> extends ListItem {
@@ -50,9 +50,17 @@ function menu<Value>(
     return wrap(note ? name + gap + note : name, stage.columns, { first });
   }
 
+  /** On a short screen, as many as fit around the selected one. */
+  function renderOptions(focused: boolean): string[] {
+    const drawn = options.map((option, index) => renderOption(option, index, focused));
+    const room = Math.max(drawn[selected]?.length ?? 1, stage.tty.rows - SURROUNDING_ROWS);
+    const start = Math.max(0, drawn.slice(0, selected + 1).flat().length - room);
+    return drawn.flat().slice(start, start + room);
+  }
+
   return show((answer) => ({
     hint: `${several ? "Space to tick · Enter to confirm" : "Enter to choose"} · Esc to cancel`,
-    render: (focused) => panel(options.flatMap((option, index) => renderOption(option, index, focused))),
+    render: (focused) => panel(renderOptions(focused)),
     handle({ name }) {
       if (cancels(name)) return answer(undefined);
       const numbered = /^[1-9]$/.test(name) && Number(name) <= options.length;

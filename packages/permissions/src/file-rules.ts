@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { lazy, type PermissionUpdate, type Session, type Verdict } from "@rein/core";
 import { type Config, isInside } from "@rein/settings";
@@ -5,7 +6,7 @@ import { isDirectory, type Location, locate } from "./locate.ts";
 import { type Anchors, escapeGlob, type PathPattern, pathMatcher, pathPatterns } from "./path-pattern.ts";
 import { hasProtectedName, isInsideAny, ownPaths } from "./protected-paths.ts";
 import { pathKind, type Rule } from "./rule.ts";
-import type { RuleSet } from "./rule-book.ts";
+import { BUILT_IN, type RuleSet } from "./rule-book.ts";
 import { allow, ask, byRule, deny, savingRules } from "./verdicts.ts";
 
 export type FileAccess = "read" | "edit";
@@ -30,6 +31,11 @@ export function pin(rule: Rule, anchors: Anchors): PinnedRule {
   const patterns = pathPatterns(rule, anchors);
   const matchers = patterns.map(pathMatcher);
   return { rule, patterns, matches: (path) => matchers.some((matches) => matches(path)) };
+}
+
+/** A built-in rule whose file is not there, which spares searches any check. */
+export function isIdle({ rule, patterns }: PinnedRule): boolean {
+  return rule.source === BUILT_IN && !patterns.some(({ base }) => existsSync(base));
 }
 
 /** Judges paths for one call. It remembers where links led, so it must not outlive the call. */

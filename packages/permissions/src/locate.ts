@@ -35,14 +35,17 @@ export function locate(path: string, readLink: typeof linkText = linkText): Loca
   return { requested, real: current, names: [...names.add(current)] };
 }
 
-/** `locate` for many paths at one moment: each directory is examined once. */
-export function cachingLocator(): (path: string) => Location {
-  const links = new Map<string, string | undefined>();
-  const readLink = (path: string): string | undefined => {
-    if (!links.has(path)) links.set(path, linkText(path));
-    return links.get(path);
+/** The names of many paths at one moment: each directory is resolved once. */
+export function cachingNames(): (path: string) => string[] {
+  const folders = new Map<string, string[]>();
+  return (path) => {
+    if (linkText(path) !== undefined) return locate(path).names;
+    const slash = path.lastIndexOf("/");
+    const folder = path.slice(0, slash);
+    const names = folders.get(folder) ?? locate(`${folder}/`).names.map((name) => (name === "/" ? "" : name));
+    folders.set(folder, names);
+    return names.map((name) => name + path.slice(slash));
   };
-  return (path) => locate(path, readLink);
 }
 
 export function isDirectory(path: string): boolean {

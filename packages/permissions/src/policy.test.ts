@@ -140,7 +140,8 @@ test("a hook's allow yields to rules, protected paths and critical paths", async
 });
 
 test("only a person can let a command leave the sandbox, even in bypass mode", async () => {
-  const { policy, session, verdict } = await scratchPolicy({ sandbox: true });
+  const { policy, session, verdict } = await scratchPolicy({ sandbox: true, ask: ["Bash"], deny: ["Read(.env)"] });
+  expect((await verdict("Bash(cat $FILE)")).behavior).toBe("allow");
   expect((await verdict("Bash(make)")).behavior).toBe("allow");
   session.mode = "bypassPermissions";
   const access = { kind: "shell", command: "make", unsandboxed: true } as const;

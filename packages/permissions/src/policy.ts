@@ -10,8 +10,8 @@ import {
 } from "@rein/core";
 import type { Config } from "@rein/settings";
 import { hostOf, matchesCall, type Request } from "./call-pattern.ts";
-import { anchorsOf, type FileAccess, FileRules, type OpenPath, pin } from "./file-rules.ts";
-import { cachingLocator, locate } from "./locate.ts";
+import { anchorsOf, type FileAccess, FileRules, isIdle, type OpenPath, pin } from "./file-rules.ts";
+import { cachingNames, locate } from "./locate.ts";
 import { type ModeFlags, Modes } from "./modes.ts";
 import { namesTool, parseRule, pathKind } from "./rule.ts";
 import { RuleBook } from "./rule-book.ts";
@@ -64,13 +64,12 @@ export class Policy implements Permissions {
     return this.book.shared.deny.some((rule) => rule.content === undefined && namesTool(rule, toolName));
   }
 
-  unreadable(session: Session): (path: string) => boolean {
-    const rules = this.files(session)
-      .restrictions()
-      .filter(({ rule }) => pathKind(rule) === "read");
-    const matches = (path: string): boolean => rules.some((rule) => rule.matches(path));
-    const find = cachingLocator();
-    return (path) => find(path).names.some(matches);
+  unreadable(session: Session): ((path: string) => boolean) | undefined {
+    const restrictions = this.files(session).restrictions();
+    const rules = restrictions.filter((pinned) => pathKind(pinned.rule) === "read" && !isIdle(pinned));
+    if (rules.length === 0) return undefined;
+    const namesOf = cachingNames();
+    return (path) => namesOf(path).some((name) => rules.some((rule) => rule.matches(name)));
   }
 
   matches(text: string, { tool, input }: ToolCall, session: Session): Awaitable<boolean> {
@@ -119,7 +118,9 @@ export class Policy implements Permissions {
         : "path" in access
           ? assessFile(request.name, access, files)
           : assessOther(request, files);
-    const asking = rules.ask.find((rule) => matchesCall(rule, request));
+    const asking = rules.ask.find(
+      (rule) => matchesCall(rule, request) && !(assessment.confined && rule.content === undefined),
+    );
     const restriction = strictest([
       assessment.restriction,
       asking && byRule(asking, "This call"),

@@ -32,4 +32,6 @@ export interface Assessment {
   permission(): Awaitable<Verdict>;
   /** Whether a hook's allow settles the question. */
   hookMayAllow(): boolean;
+  /** The sandbox stands in for a bare `Bash` ask. */
+  confined?: boolean;
 }

@@ -26,20 +26,25 @@ export async function assessShell(
     sandbox.enabled && unsandboxed && config.settings.sandbox?.allowUnsandboxedCommands !== false
       ? { ...ask("This command would run outside the sandbox, which only a person can allow."), needsPerson: true }
       : undefined;
-  const autoAllows = sandbox.enabled && !leaving && config.settings.sandbox?.autoAllowBashIfSandboxed !== false;
+  const autoAllows =
+    sandbox.enabled &&
+    !leaving &&
+    session.mode !== "plan" &&
+    config.settings.sandbox?.autoAllowBashIfSandboxed !== false;
   const confined = autoAllows && (await sandbox.covers(command, session));
   const blanket = session.mode === "plan" ? undefined : blanketApproval(files, confined);
 
   const restricted = rules.deny.some(restrictsCommands) || rules.ask.some(restrictsCommands);
   if (blanket && !restricted && !NEEDS_A_LOOK.test(command.replace(/\\\n|["\\]|(?<!\$)'/g, ""))) {
-    return { restriction: leaving, permission: () => blanket, hookMayAllow: () => true };
+    return { restriction: leaving, permission: () => blanket, hookMayAllow: () => true, confined };
   }
   const { judgeCommand } = await import("./judge.ts");
-  const judged = await judgeCommand(command, files, services);
+  const judged = await judgeCommand(command, files, services, confined);
   return {
     restriction: strictest([leaving, judged.restriction]),
     permission: () => blanket ?? judged.permission(),
     hookMayAllow: judged.hookMayAllow,
+    confined,
   };
 }
 

@@ -2,6 +2,7 @@ import type { Arg } from "./words.ts";
 
 /** How a recursive reader chooses its files. */
 export interface Descent {
+  /** `false` passes over links. Unset takes a link along, but does not enter it. */
   followsLinks?: boolean;
   skipsDirectory?(name: string): boolean;
   skipsFile?(name: string): boolean;

@@ -17,10 +17,11 @@ export function showsContent(call: GitCall): boolean {
   const { subcommand } = call;
   const words = call.args.map(({ value }) => value);
   const patch = words.some((word) => word === undefined || PATCH.test(word));
-  if (/^(log|stash.*|reflog|status)$/.test(subcommand))
-    return patch && !(subcommand === "status" && onlyLooks(call)) && words[0] !== "push";
-  if (/^(add|commit|checkout|restore|reset)$/.test(subcommand))
-    return words.some((word) => /^(-p|--patch|--dry-run)$/.test(word ?? "") && (word !== "--dry-run" || patch));
+  if (/^(log|stash (show|list)|reflog|status)$/.test(subcommand))
+    return patch && !(subcommand === "status" && onlyLooks(call));
+  if (/^(add|commit|checkout|restore|reset|stash)$/.test(subcommand)) {
+    return words.includes("-p") || words.includes("--patch") || (words.includes("--dry-run") && patch);
+  }
   if (subcommand === "diff" && onlyLooks(call) && !patch) return !summarises(words);
   return SHOWS_CONTENT.test(subcommand);
 }
@@ -41,6 +42,12 @@ export async function filesShownBy(call: GitCall, config: Config, stale: boolean
   if (subcommand === "blame") return []; // Its file is an operand.
   const signal = AbortSignal.timeout(config.limits.commandCheckTimeoutMs);
   const git = async (...args: string[]): Promise<string> => (await runGit(config, args, { cwd, signal })).stdout;
+  let failed = false;
+  const list = async (...args: string[]): Promise<string> => {
+    const { stdout, exitCode } = await runGit(config, args, { cwd, signal });
+    failed ||= exitCode > 1;
+    return stdout;
+  };
   const top = (await git("rev-parse", "--show-toplevel")).replace(/\n$/, "") || cwd;
 
   const words = call.args.map(({ head }) => head);
@@ -68,7 +75,7 @@ export async function filesShownBy(call: GitCall, config: Config, stale: boolean
     const end = words.indexOf("--");
     const pathspecs = end < 0 ? [] : words.slice(end + 1).slice(Math.max(0, words.length - end - 1 - operands.length));
     const revisions = operands.slice(0, operands.length - pathspecs.length);
-    const found = await git("grep", "-lz", ...where, "-e", "", ...revisions, ...(end < 0 ? [] : ["--", ...pathspecs]));
+    const found = await list("grep", "-lz", ...where, "-e", "", ...revisions, ...(end < 0 ? [] : ["--", ...pathspecs]));
     listings.push(found, found.replace(/(^|\0)[^\0:]*:/g, "$1"));
   } else if (subcommand !== "cat-file" && paths.length < Math.max(1, operands.length)) {
     if (subcommand === "show" && !words.some((word) => PATCH.test(word)) && summarises(words)) return paths;
@@ -83,11 +90,11 @@ export async function filesShownBy(call: GitCall, config: Config, stale: boolean
     )
       return undefined;
     const format = subcommand === "log" || subcommand === "show" ? ["--format="] : [];
-    listings.push(await git(...subcommand.split(" "), "--name-status", "-z", ...format, ...kept));
+    listings.push(await list(...subcommand.split(" "), "--name-status", "-z", ...format, ...kept));
   }
   if (stale)
-    listings.push(await git("ls-files", "-z", "--full-name", "--cached", "--others", "--exclude-standard", top));
-  if (signal.aborted) return undefined;
+    listings.push(await list("ls-files", "-z", "--full-name", "--cached", "--others", "--exclude-standard", top));
+  if (failed || signal.aborted) return undefined;
   const names = new Set(listings.flatMap((listing) => listing.split("\0")).filter(Boolean));
   return [...paths, ...[...names].flatMap((name) => [resolve(top, name), resolve(cwd, name)])];
 }

@@ -196,6 +196,7 @@ describe("allow rules", () => {
       cd src && npm test
       git commit -m "$(cat <<'EOF'⏎Fix it; don't \`break\` it⏎EOF⏎)"
       echo a | xargs make
+      make "$TARGET" | tail -1
     `,
     );
     await expectAll(
@@ -211,6 +212,8 @@ describe("allow rules", () => {
       LD_PRELOAD=x make
       env LD_PRELOAD=x make
       sudo make
+      make "$TOKEN"; echo "$TOKEN"
+      /usr/bin/command id
       make > out
       make | tee out
       find . -exec make {} +

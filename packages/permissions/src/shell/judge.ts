@@ -37,8 +37,13 @@ export function mayRun(rule: Rule, line: string, files: FileRules): boolean {
   return commands.some((command) => restricts(rule, command) !== "no");
 }
 
-export async function judgeCommand(line: string, files: FileRules, services: ShellServices): Promise<Assessment> {
-  const judge = new LineJudge(line.trim(), read(line, files), files, services);
+export async function judgeCommand(
+  line: string,
+  files: FileRules,
+  services: ShellServices,
+  confined: boolean,
+): Promise<Assessment> {
+  const judge = new LineJudge(line.trim(), read(line, files), files, services, confined);
   return {
     restriction: await judge.restriction(),
     permission: () => judge.permission(),
@@ -57,6 +62,7 @@ class LineJudge {
     private readonly script: Script,
     private readonly files: FileRules,
     services: ShellServices,
+    confined: boolean,
   ) {
     const launchers = new Set(script.commands.map(({ wrappedBy }) => wrappedBy));
     this.#parts = script.commands.map((command) => {
@@ -71,11 +77,8 @@ class LineJudge {
       directory,
     }));
     this.#writes = this.#uses().filter((use) => use.how === "write" && !isStream(use));
-    this.#paths = new PathUses(
-      files,
-      services,
-      this.#writes.some(({ arg }) => /ignore$|exclude$/.test(arg.sketch)),
-    );
+    const ignoresChange = this.#writes.some(({ arg }) => /ignore$|exclude$/.test(arg.sketch));
+    this.#paths = new PathUses(files, services, ignoresChange, confined);
   }
 
   /** What holds whatever the mode and the allow rules say. */
@@ -92,7 +95,8 @@ class LineJudge {
       if (part.command.name === "git") verdicts.push(await this.#gitRestriction(part));
     }
     const [doubt] = script.doubts;
-    const guard = rules[0] ?? this.#paths.guard("read") ?? this.#paths.guard("edit");
+    const guard =
+      rules[0] ?? (this.#paths.confined ? undefined : (this.#paths.guard("read") ?? this.#paths.guard("edit")));
     if (doubt && guard) verdicts.push(ask(`The command cannot be checked against ${describeRule(guard)}: ${doubt}.`));
     if (script.unreadable && /\brm(dir)?\b/.test(this.line)) {
       verdicts.push(ask(`The command may remove a critical path, and ${doubt}.`));
@@ -106,6 +110,13 @@ class LineJudge {
     const rules = files.session.mode === "plan" ? [] : files.rules.allow.filter(isCommandRule);
     const whole = rules.find(({ content }) => content === line && !line.includes("*"));
     if (whole && !script.unreadable && !this.writesProtectedPath()) return byRule(whole, "This command");
+    // A rule that allows a command also allows the variables in it.
+    const allowed =
+      script.variables.length > 0 ? script.commands.filter((one) => rules.some((rule) => allows(rule, one))) : [];
+    const bare = (text: string): string => text.replace(/\\\n|["'\\]/g, "");
+    const rest = bare(allowed.reduce((text, { args }) => text.replace(writtenText(args), ""), line));
+    const variable = script.variables.find(({ name }) => rest.includes(name) || !bare(line).includes(name));
+    if (variable) return ask(`The command needs approval, because it ${variable.verb} the variable ${variable.name}.`);
     const maxChars = files.config.limits.commandAnalysisMaxChars;
     const obstacle =
       script.doubts[0] ??

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { oneLine, type Verdict } from "@rein/core";
 import { isInside } from "@rein/settings";
-import type { FileAccess, FileRules, PinnedRule } from "../file-rules.ts";
+import { type FileAccess, type FileRules, isIdle, type PinnedRule } from "../file-rules.ts";
 import { isDirectory, type Location, linkText, locate } from "../locate.ts";
 import { hasProtectedName } from "../protected-paths.ts";
 import { describeRule, pathKind, type Rule } from "../rule.ts";
@@ -42,6 +42,8 @@ export class PathUses {
     private readonly services: ShellServices,
     /** The line changes an ignore file, so today's listing says nothing. */
     private readonly ignoresChange: boolean,
+    /** The sandbox will enforce the path rules on what cannot be foreseen. */
+    readonly confined: boolean,
   ) {}
 
   /** The first of the user's own rules that restricts this kind of access to any path. */
@@ -80,7 +82,10 @@ export class PathUses {
     if (isStream(use) || (arg.value?.length ?? 0) > MAX_PATH_LENGTH) return undefined;
     const access = how === "write" ? "edit" : "read";
     const location = placeOf(arg, directory);
-    if (!location) return how === "read" || how === "write" ? this.inDoubt(access, oneLine(arg.text, 80)) : undefined;
+    if (!location) {
+      const matters = (how === "read" || how === "write") && !this.confined;
+      return matters ? this.inDoubt(access, oneLine(arg.text, 80)) : undefined;
+    }
     const { real } = location;
     if (real === undefined) return undefined; // A loop of links opens nothing.
     const folder = isDirectory(real);
@@ -144,7 +149,7 @@ export class PathUses {
     if (source?.real === undefined) return undefined;
     const entries = isDirectory(source.real) ? this.#walk(source.real) : [];
     const plain = entries?.every(({ path, linked }) => !linked && !hasProtectedName(join(real, path)));
-    const isLink = locate(join(source.requested, "..")).real !== join(source.real, "..") || source.names.length > 2;
+    const isLink = linkText(source.requested) !== undefined;
     const merges = isDirectory(source.real) && existsSync(real);
     return plain && !isLink && !merges
       ? undefined
@@ -160,20 +165,16 @@ export class PathUses {
     const near = ({ rule, patterns }: PinnedRule): boolean =>
       (followsLinks === true && rule.source !== BUILT_IN) ||
       patterns.some(({ base }) => top.names.some((name) => isInside(base, name) || isInside(name, base)));
-    const rules = this.#rules(access).filter(near);
-    // The built-in rules name single files, which takes no walk unless one is there.
-    if (rules.every(({ rule, patterns }) => rule.source === BUILT_IN && !patterns.some(({ base }) => existsSync(base))))
-      return undefined;
+    if (this.#rules(access).filter(near).every(isIdle)) return undefined;
     const entries = await list();
     if (!entries)
       return ask(
         `${top.requested} holds too many files to check against the ${access} rules. Name a smaller directory.`,
       );
-    const paths = entries.flatMap(({ path, linked }) => {
-      if (linked && followsLinks !== false && access === "read")
-        return locate(`${top.real}/${path}`).names.concat(join(top.requested, path));
-      return linked && access === "read" ? [] : top.names.map((name) => `${name === "/" ? "" : name}/${path}`);
-    });
+    const paths = entries.flatMap(({ path, linked }) => [
+      ...top.names.map((name) => `${name === "/" ? "" : name}/${path}`),
+      ...(linked && access === "read" ? locate(`${top.real}/${path}`).names : []),
+    ]);
     return this.firstRestricted(access, paths);
   }
 

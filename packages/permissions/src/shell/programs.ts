@@ -62,7 +62,7 @@ const PROGRAMS = new Map<string, Analyse>(
     ),
     which: onlyIf("-a", /^[^\0]/),
     type: onlyIf("-atpP", /^[^\0]/),
-    command: onlyIf("-vV", /^[^\0]/),
+    command: (args) => (/^-[vV]$/.test(args[0]?.value ?? "") ? harmless() : undefined),
     date: onlyIf("-uR -d= -I? --utc --date= --iso-8601 --rfc-3339=", /^\+/),
     hostname: onlyIf("-sf", /^$/),
     free: onlyIf("-hbkmg", /^$/),

@@ -44,6 +44,8 @@ export interface Script {
   doubts: string[];
   /** Why approving each of `commands` is not enough to approve the line. */
   cautions: string[];
+  /** Variables that it reads, and may be secret, or sets, and may change what later commands do. */
+  variables: { name: string; verb: "reads" | "sets" }[];
   /** Whether the shell would reject it, or we could not finish reading it. */
   unreadable: boolean;
 }
@@ -82,7 +84,15 @@ export function readScript(source: string, scope: ScriptScope): Script {
 }
 
 class Reader {
-  readonly #script: Script = { commands: [], redirects: [], phrases: [], doubts: [], cautions: [], unreadable: false };
+  readonly #script: Script = {
+    commands: [],
+    redirects: [],
+    phrases: [],
+    doubts: [],
+    cautions: [],
+    variables: [],
+    unreadable: false,
+  };
   readonly #variables = new Map<string, string>();
   readonly #assigned: string[] = [];
   #source = "";
@@ -112,8 +122,9 @@ class Reader {
       this.#giveUp("it is too long or nested too deeply");
     }
     if (this.#evaluates) (this.#holdsCode ? script.doubts : script.cautions).push("the shell evaluates data in it");
-    const variable = this.#assigned.find((name) => !isScratchVariable(name, this.scope.env));
-    if (variable) script.cautions.push(`it sets ${variable}`);
+    for (const name of this.#assigned) {
+      if (!isScratchVariable(name, this.scope.env)) script.variables.push({ name, verb: "sets" });
+    }
     if (this.#assigned.some((name) => /^(PS4|BASH_(CMDS|ALIASES))$/.test(name))) {
       script.doubts.push("it changes how the shell runs commands");
     }
@@ -200,7 +211,7 @@ class Reader {
 
   /** Records what a node means for the whole line. */
   #notice(node: SyntaxNode): void {
-    const { doubts, cautions, phrases } = this.#script;
+    const { doubts, variables, phrases } = this.#script;
     this.#evaluates ||= evaluatesData(node);
     switch (node.type) {
       case "Script":
@@ -233,7 +244,7 @@ class Reader {
       case "ParameterExpansion": {
         const name = node.type === "SimpleExpansion" ? node.text.slice(1) : node.parameter;
         if (!/^(\w+|[?#$!@*-])$/.test(name)) doubts.push("it uses an expansion that shells read differently");
-        if (!isPublicVariable(name, this.scope.env)) cautions.push(`it reads the variable ${name}`);
+        if (!isPublicVariable(name, this.scope.env)) variables.push({ name, verb: "reads" });
         if (node.type === "ParameterExpansion" && /^\$\{\w+:?=/.test(node.text)) this.#assigned.push(name);
         return;
       }

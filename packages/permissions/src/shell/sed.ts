@@ -11,7 +11,7 @@ const SUBSTITUTE = [..."/|#,@:!%"]
   .map((mark) => String.raw`s[${mark}]${body(mark)}[${mark}](?:\\.|[^\\\n${mark}])*[${mark}][gpiIm\d]*`)
   .join("|");
 const STEP = new RegExp(
-  String.raw`[\s;}]*(?:${ADDRESS}(?:, *(?:${ADDRESS}|\+\d+))?)? *!? *(?:\{|(?:[pdqnNPD=l]|${SUBSTITUTE}) *(?=[;}\n]|$))`,
+  String.raw`[\s;}]*(?![\s;}])(?:${ADDRESS}(?:, *(?:${ADDRESS}|\+\d+))?)? *(?:! *)?(?:\{|(?:[pdqnNPD=l]|${SUBSTITUTE}) *(?=[;}\n]|$))`,
   "y",
 );
 

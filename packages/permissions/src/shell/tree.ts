@@ -20,6 +20,7 @@ export function walkTree(top: string, descent: Descent, maxEntries: number): Tre
   for (let folder = pending.pop(); folder; folder = pending.pop()) {
     for (const entry of entriesOf(`${top}/${folder.path}`)) {
       if (--budget < 0) return undefined;
+      if (entry.isSymbolicLink() && descent.followsLinks === false) continue;
       const path = folder.path + entry.name;
       const linked = folder.linked || entry.isSymbolicLink();
       const crosses = entry.isSymbolicLink() && descent.followsLinks && isDirectory(`${top}/${path}`);

@@ -78,6 +78,7 @@ export class RuleBook {
     const credentials = [
       join(paths.reinHome, "credentials.json"),
       join(paths.reinHome, "mcp-credentials.json"),
+      join(paths.reinHome, "plugins/credentials.json"),
       join(paths.claudeDir, ".credentials.json"),
     ];
     add({ deny: credentials.map((path) => `Read(/${escapeGlob(path)})`) }, { source: BUILT_IN, anchor: cwd }, false);

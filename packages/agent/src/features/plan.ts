@@ -34,18 +34,20 @@ export function planFeature(runtime: Runtime): Feature {
     return runtime.hooks.listensTo("PreToolUse") ? "possible" : undefined;
   });
   const named = (name: string): boolean => options.tools?.includes(name) === true;
-  let hasPlanned = permissions.startingMode() === "plan";
+  const unlistedExit = lazy((): Tool => ({ ...exit(), deferred: true }));
 
   return {
     tools(session): Tool[] {
       if (session.subagent) return [];
-      hasPlanned ||= session.mode === "plan";
+      // The first request settles the list, so that neither a resume nor a change of mode alters it.
+      const planning = session.mode === "plan";
+      const listed = session.transcript.prefix?.tools.some(({ name }) => name === "ExitPlanMode") ?? planning;
       // A run that enters plan mode with nobody to approve the plan could never leave it.
       const enters = answerer() === "reliable" || named("EnterPlanMode");
       return [
         ...(answerer() || named("AskUserQuestion") ? [askUser()] : []),
         ...(enters ? [enter()] : []),
-        ...(answerer() || enters || hasPlanned || named("ExitPlanMode") ? [exit()] : []),
+        ...(answerer() || enters || listed || named("ExitPlanMode") ? [exit()] : planning ? [unlistedExit()] : []),
       ];
     },
     commands: () => [planCommand],

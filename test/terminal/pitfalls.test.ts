@@ -9,7 +9,7 @@ test("T1: a long reply leaves the scroll position and the scrollback alone", asy
   const rest = Promise.withResolvers();
   const reply = say(lines.join("\n"), { deltaSize: 40, delayMs: 1, stallAfter: 40, resume: rest.promise });
   const { terminal } = await open(world, [reply], { rows: 20, args: ["count"] });
-  await terminal.waitFor("line-110-end");
+  await terminal.waitFor("line-124-end");
   const top = () => terminal.format("#{copy_cursor_line}");
   terminal.scrollUp(60);
   const [lineBefore, historyBefore] = [top(), terminal.scrollback().split("line-100-end")[0]];

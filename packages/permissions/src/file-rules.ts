@@ -63,7 +63,8 @@ export class FileRules {
   }
 
   restriction(access: FileAccess, { requested, real, names }: Location): Verdict | undefined {
-    if (real === undefined) return deny(`${requested} cannot be resolved, because its links form a loop.`);
+    if (real === undefined)
+      return deny(`${requested} cannot be resolved, because it is too long or its links form a loop.`);
     const rules = names.flatMap((name) => this.restrictingRule(access, name) ?? []);
     const rule = rules.find(({ behavior }) => behavior === "deny") ?? rules[0];
     return rule && byRule(rule, requested);

@@ -2,11 +2,12 @@ import { lstatSync, readlinkSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
 const MAX_LINKS = 40;
+const MAX_PATH_LENGTH = 4096;
 
 /** The names of one file: as it was asked for, and where it really is. */
 export interface Location {
   requested: string;
-  /** Undefined when links loop. */
+  /** Undefined when links loop or the path is too long. */
   real: string | undefined;
   /** Those two, and each link passed on the way. */
   names: string[];
@@ -22,6 +23,8 @@ export function locate(path: string, readLink: typeof linkText = linkText): Loca
   for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
     if (name === "" || name === ".") continue;
     const next = name === ".." ? dirname(current) : join(current, name);
+    // Past this length a path cannot be examined.
+    if (next.length > MAX_PATH_LENGTH) return { requested, real: undefined, names: [...names] };
     const target = readLink(next);
     if (target === undefined) {
       current = next;

@@ -15,7 +15,7 @@ export function criticalOperand({ name, args, directory }: Command, files: FileR
   if (name !== "rm" && name !== "rmdir") return undefined;
   const { session, config } = files;
   const homes = locate(config.paths.home).names;
-  const precious = [...homes, session.cwd, ...files.workingDirectories()];
+  const precious = [...homes, ...files.workingDirectories()];
   const emptied = ["/", ...homes, ...session.directories];
 
   return operandsOf(args.slice(1)).find(({ value, sketch, glob }) => {

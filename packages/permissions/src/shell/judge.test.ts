@@ -477,3 +477,14 @@ test.for([
   await policy.apply(suggestions, session);
   expect((await verdict(`Bash(${command})`)).behavior).toBe(expected.length > 0 ? "allow" : "ask");
 });
+
+test("a line with more directory changes than can be followed is asked about", async () => {
+  const { verdict } = await scratchPolicy({ allow: ["Bash"], deny: ["Read(.env)"] });
+  expect((await verdict(`Bash(${"cd x;".repeat(3000)} cat a)`)).behavior).toBe("ask");
+});
+
+test("the folder that the shell stands in is not critical unless it is a working directory", async () => {
+  const { verdict, session, root } = await scratchPolicy({ files: FILES, allow: ["Bash"] });
+  session.cwd = join(root, "src");
+  expect((await verdict("Bash(rm -r ../src)")).behavior).toBe("allow");
+});

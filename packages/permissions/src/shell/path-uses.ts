@@ -87,7 +87,7 @@ export class PathUses {
       return matters ? this.inDoubt(access, oneLine(arg.text, 80)) : undefined;
     }
     const { real } = location;
-    if (real === undefined) return undefined; // A loop of links opens nothing.
+    if (real === undefined) return how === "read" ? this.inDoubt(access, oneLine(arg.text, 80)) : undefined;
     const folder = isDirectory(real);
 
     switch (use.how) {

@@ -1,6 +1,5 @@
 // Reads a command line into the simple commands that it can run, each with the directories it can run in.
-import { accessSync, constants } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename } from "node:path";
 import {
   type Command as CommandNode,
   forEachChild,
@@ -8,9 +7,9 @@ import {
   type Redirect as RedirectNode,
   type SyntaxNode,
 } from "unbash";
-import { isDirectory, locate } from "../locate.ts";
 import { builtinEvaluatesData, evaluatesData, isPublicVariable, isScratchVariable, variablesSetBy } from "./hazards.ts";
 import { launchOf } from "./launchers.ts";
+import { changeDirectory, either, type Flow, type Places, staying, union } from "./places.ts";
 import { type Arg, expandWord, knownArg, type WordScope, writtenText } from "./words.ts";
 
 export interface Command {
@@ -56,12 +55,8 @@ export interface ScriptScope {
   maxGlobEntries?: number;
 }
 
-type Places = readonly (string | undefined)[];
-/** Where the shell can be after a command succeeds, and after it fails. */
-type Flow = { ok: Places; failed: Places };
-
 const MAX_STEPS = 50_000;
-const MAX_PLACES = 8;
+const MAX_MOVES = 100;
 const MAX_NESTING = 16;
 const MAX_UNROLLED = 200;
 
@@ -71,13 +66,6 @@ const UNSETTLING = /(?<![\w${])(HOME|PWD|CDPATH|GLOBIGNORE|shopt|setopt|IFS=\S|(
 const BASH_ONLY = /\$['"[]|\[\[|(?<!\$)\(\(|&>|(?<!\$)\{\S*(,|\.\.)/;
 /** Quoted text that would run if the shell came to evaluate it. */
 const DORMANT_CODE = /\$\(|`|\$\{[ |]/;
-
-const union = (...all: Places[]): Places => {
-  const places = [...new Set(all.flat())];
-  return places.length > MAX_PLACES ? [...places.slice(0, MAX_PLACES - 1), undefined] : places;
-};
-const staying = (places: Places): Flow => ({ ok: places, failed: places });
-const either = ({ ok, failed }: Flow): Places => union(ok, failed);
 
 export function readScript(source: string, scope: ScriptScope): Script {
   return new Reader(scope, !UNSETTLING.test(source.replace(/["'\\]/g, ""))).read(source);
@@ -101,6 +89,7 @@ class Reader {
   #steps = 0;
   /** How often the current shell has changed directory. */
   #moves = 0;
+  #allMoves = 0;
   #hasFunctions = false;
   #evaluates = false;
   #holdsCode = false;
@@ -416,19 +405,9 @@ class Reader {
 
   #move(name: string, args: Arg[], from: string | undefined): Flow {
     this.#moves++;
-    const [target, ...extra] = args[0]?.value === "--" ? args.slice(1) : args;
-    const path = target ? target.value : name === "cd" ? this.#variables.get("HOME") : undefined;
-    const searched = Boolean(this.scope.env.CDPATH) && !/^\.{0,2}(\/|$)/.test(path ?? "");
-    const lost = !this.settled || searched || extra.length > 0 || name === "popd" || /^[-+]/.test(path ?? "");
-    if (path === undefined || lost || (from === undefined && !path.startsWith("/"))) {
-      return { ok: [undefined], failed: [from] };
-    }
-    const logical = resolve(from ?? "/", path);
-    // Past a link, `..` depends on the shell's options.
-    const physical = path.includes("..") ? locate(path.startsWith("/") ? path : `${from}/${path}`).real : logical;
+    if (!this.settled || ++this.#allMoves > MAX_MOVES) return { ok: [undefined], failed: [from] };
     const disturbed = this.#script.commands.some((command) => /^(rm|rmdir|mv|chmod|git)$/.test(command.name ?? ""));
-    const ok = physical === logical || physical === locate(logical).real ? [logical] : [logical, physical];
-    return { ok, failed: !disturbed && ok.length === 1 && canEnter(logical) ? [] : [from] };
+    return changeDirectory(name, args, { from, env: this.scope.env, disturbed });
   }
 }
 
@@ -441,13 +420,4 @@ function inputOf({ redirects }: CommandNode, scope: WordScope): Command["input"]
     return (input.target && expandWord(input.target, { ...scope, maxGlobEntries: 0 })[0]) ?? "file";
   const { text } = input.body;
   return input.delimiter?.quoted || !/[$`\\]/.test(text) ? knownArg(text) : { text, head: "", sketch: text };
-}
-
-function canEnter(directory: string): boolean {
-  try {
-    accessSync(directory, constants.X_OK);
-    return isDirectory(directory);
-  } catch {
-    return false;
-  }
 }

@@ -2,8 +2,8 @@
 import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { description, license, name, version } from "../package.json";
+import { sha256 } from "../packages/settings/src/seal.ts";
 import { RELEASE_FILE, SUMS_FILE } from "../packages/shell/src/installation/download.ts";
-import { sha256 } from "../packages/shell/src/installation/seal.ts";
 import { buildExecutable } from "./build/executable.ts";
 import { EXECUTABLE, ROOT } from "./build/paths.ts";
 import { run } from "./build/run.ts";

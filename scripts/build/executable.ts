@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { seal } from "../../packages/shell/src/installation/seal.ts";
+import { seal } from "../../packages/settings/src/seal.ts";
 import { fingerprint, isFresh, recordBuild } from "./freshness.ts";
 import { generateSearchPrograms, writeGenerated } from "./generated.ts";
 import { nativePrograms } from "./native.ts";

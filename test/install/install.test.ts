@@ -1,5 +1,5 @@
 import { copyFileSync, mkdirSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
-import { seal, sha256 } from "../../packages/shell/src/installation/seal.ts";
+import { seal, sha256 } from "../../packages/settings/src/seal.ts";
 import { expect, test } from "../support/fixture.ts";
 
 test("install, update from a server, refuse a bad download, roll back", async ({ world }) => {

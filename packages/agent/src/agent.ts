@@ -1,4 +1,5 @@
 import {
+  abortable,
   type Content,
   type Effort,
   isBlankText,
@@ -229,6 +230,7 @@ export class Agent {
     if (!invoked) return turn.converse(prompt);
 
     const { name, args } = invoked;
+    if (name.startsWith("mcp__")) await abortable(this.runtime.mcp.ready(), turn.signal);
     const commands = this.commands();
     const command = commands.find((one) => one.name === name) ?? commands.find((one) => one.aliases?.includes(name));
     if (!command) throw new UserError(`There is no command /${name}. Type /help for the list.`);

@@ -1,4 +1,4 @@
-import type { ResultDraft, ToolOutcome, ToolUseBlock } from "@rein/core";
+import type { ResultDraft, Tool, ToolOutcome, ToolUseBlock } from "@rein/core";
 import type { Conversation } from "./conversation.ts";
 import { callTool } from "./tool-call.ts";
 import { availableTools } from "./toolbox.ts";
@@ -15,7 +15,7 @@ export async function runBatch(
   const running = new Set<Promise<unknown>>();
 
   for (const use of uses) {
-    const concurrent = tools.some((tool) => tool.name === use.name && tool.concurrent);
+    const concurrent = isConcurrent(use, tools);
     const room = concurrent ? session.runtime.config.limits.maxConcurrentTools : 1;
     while (running.size >= room) await Promise.race(running);
     const outcome = callTool(use, { session, signal, malformed: malformed?.[use.id] })
@@ -26,6 +26,13 @@ export async function runBatch(
     if (!concurrent) await outcome;
   }
   return Promise.all(outcomes);
+}
+
+function isConcurrent({ name, input }: Pick<ToolUseBlock, "name" | "input">, tools: readonly Tool[]): boolean {
+  const tool = tools.find((candidate) => candidate.name === name);
+  const parsed = tool?.redirect && tool.input.safeParse(input).data;
+  const target = parsed && tool.redirect?.(parsed);
+  return target ? isConcurrent(target, tools) : tool?.concurrent === true;
 }
 
 function record(outcome: ToolOutcome, session: Conversation): ToolOutcome {

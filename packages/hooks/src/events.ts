@@ -58,5 +58,10 @@ export const HOOK_EVENTS: Record<string, HookEvent> = {
   CwdChanged: { setsEnvironment: true, sample: { old_cwd: "/", new_cwd: "/tmp" } },
   WorktreeCreate: { blocks: true, sample: { name: "sample" } },
   WorktreeRemove: { sample: { worktree_path: "/nonexistent/sample" } },
+  ElicitationResult: {
+    matchOn: "mcp_server_name",
+    blocks: true,
+    sample: { mcp_server_name: "sample", action: "accept" },
+  },
   Elicitation: { matchOn: "mcp_server_name", blocks: true, sample: { mcp_server_name: "sample", message: "Name?" } },
 };

@@ -1,4 +1,4 @@
-import { type AgentDefinition, textBlock, textOf } from "@rein/core";
+import { type AgentDefinition, abortable, textBlock, textOf } from "@rein/core";
 import type { HookServices } from "@rein/hooks/runner";
 import type { Runtime } from "../runtime.ts";
 import { availableTools } from "../toolbox.ts";
@@ -48,6 +48,7 @@ export function hookServices(runtime: Runtime): HookServices {
       },
 
     async callMcpTool(name, input, session, signal) {
+      await abortable(runtime.mcp.ready(), signal);
       const tool = availableTools(runtime, session).find((candidate) => candidate.name === name);
       if (!tool) throw new Error(`no connected server offers ${name}`);
       return textOf(

@@ -74,6 +74,15 @@ const cost: Command = {
   },
 };
 
+const doctor: Command = {
+  name: "doctor",
+  description: "List all that rein found here, and what is wrong",
+  async run(_args, { agent, session, signal }) {
+    const { describeExamination, examine } = await import("../doctor/examine.ts");
+    return { text: describeExamination(await examine(agent.runtime, session, signal)) };
+  },
+};
+
 export function sessionCommandsFeature(_runtime: Runtime): Feature {
-  return { commands: () => [help, clear, model, effort, rename, cost] };
+  return { commands: () => [help, clear, model, effort, rename, cost, doctor] };
 }

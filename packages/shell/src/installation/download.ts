@@ -2,7 +2,7 @@ import { basename, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { messageOf, UserError } from "@rein/core";
 import { statIfPresent } from "@rein/settings";
-import { sha256 } from "./seal.ts";
+import { sha256 } from "@rein/settings/seal";
 
 export const RELEASE_FILE = "rein-linux-x64";
 export const SUMS_FILE = "SHA256SUMS";

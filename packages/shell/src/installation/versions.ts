@@ -12,7 +12,7 @@ import {
 import { basename, dirname, join } from "node:path";
 import { messageOf, UserError } from "@rein/core";
 import { type Environment, statIfPresent, withFileLock } from "@rein/settings";
-import { isIntact, sha256 } from "./seal.ts";
+import { isIntact, sha256 } from "@rein/settings/seal";
 
 /** The installed executables: `versions/NAME/rein`, with the links `current` and `previous` beside that folder. */
 export class Versions {

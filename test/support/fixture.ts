@@ -1,4 +1,5 @@
 import { test as base, expect } from "vitest";
+import { lacks } from "./programs.ts";
 import { World } from "./world.ts";
 
 export { describe, expect } from "vitest";
@@ -8,7 +9,8 @@ export * from "./index.ts";
 export const test = base.extend<{ world: World }>({
   world: async ({ skip }, use) => {
     const world = await World.create();
-    if (!Bun.which("tmux")) world.terminal = () => skip("tmux is not installed");
+    if (lacks("tmux")) world.terminal = () => skip("tmux is not installed");
+    if (lacks("git")) world.git = () => skip("git is not installed");
     await use(world);
     await world.destroy();
     const faults = world.models.flatMap((model) => model.unexpectedFaults);

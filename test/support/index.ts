@@ -6,6 +6,7 @@ export * from "./model/script.ts";
 export * from "./model/server.ts";
 export * from "./model/wire.ts";
 export * from "./process.ts";
+export * from "./programs.ts";
 export * from "./random.ts";
 export * from "./terminal.ts";
 export * from "./wait.ts";

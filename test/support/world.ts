@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import type { Script } from "./model/script.ts";
 import { type ModelOptions, type ScriptedModel, startModel } from "./model/server.ts";
 import { type JsonObject, type Launch, parseJsonLines, Running, type RunResult } from "./process.ts";
+import { SYSTEM_PATH } from "./programs.ts";
 import { Terminal, type TerminalSize } from "./terminal.ts";
 
 export const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
@@ -55,7 +56,7 @@ export class World {
   /** The whole environment of every process; tests may change it. */
   readonly env: Record<string, string> = {
     HOME: this.home,
-    PATH: `${this.bin}:/usr/local/bin:/usr/bin:/bin`,
+    PATH: `${this.bin}:${SYSTEM_PATH}`,
     TMPDIR: this.tmp,
     SHELL: "/bin/bash",
     LANG: "C.UTF-8",

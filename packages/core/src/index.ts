@@ -4,6 +4,7 @@ export * from "./errors.ts";
 export * from "./events.ts";
 export * from "./extensions.ts";
 export * from "./hooks.ts";
+export * from "./json.ts";
 export * from "./loop.ts";
 export * from "./messages.ts";
 export * from "./model.ts";

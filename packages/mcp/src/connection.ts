@@ -29,6 +29,7 @@ export class Connection {
   private transport?: ServerTransport;
   private attempt?: { done: Promise<void>; abort: AbortController };
   private relisting: Promise<void> = Promise.resolve();
+  private relistQueued = false;
 
   constructor(
     readonly entry: ServerEntry,
@@ -148,10 +149,11 @@ export class Connection {
     const { createClient, createTransport } = await import("./client.ts");
     signal.throwIfAborted();
     const transport = await createTransport(name, server, this.env, services, () => {
-      if (this.transport === transport) this.settle("needs-auth", `Sign in with \`rein mcp login ${name}\`.`);
+      if (this.transport === transport)
+        this.settle("needs-auth", `Sign in with \`rein mcp login ${name}\`, or /mcp login ${name}.`);
     });
     if (signal.aborted) return transport.close();
-    const client = createClient(name, services, () => this.relist(client));
+    const client = createClient(name, services, () => this.relistQueued || this.relist(client));
     this.transport = transport;
     this.client = client;
     await client.connect(transport, { timeout: services.config.limits.mcpToolTimeoutMs });
@@ -162,7 +164,9 @@ export class Connection {
 
   /** Lists are read one after another, so that an older answer never replaces a newer one. */
   private relist(client: Client, mustSucceed = false): Promise<void> {
+    this.relistQueued = true;
     const reading = this.relisting.then(async () => {
+      this.relistQueued = false;
       const prompts = this.list(client, "prompts", {}).catch((error) => {
         this.warnings.add(`Its prompts could not be listed: ${messageOf(error)}`);
         return [];
@@ -217,6 +221,8 @@ export class Connection {
     const { transport } = this;
     this.client = undefined;
     this.transport = undefined;
+    const leaving = transport?.terminateSession?.().catch(() => {});
+    if (leaving) await Promise.race([leaving, Bun.sleep(this.services.config.limits.serverExitWaitMs)]);
     await transport?.close().catch(() => {});
   }
 }

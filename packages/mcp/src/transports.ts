@@ -6,6 +6,8 @@ import type { Bridge, ServerProcess } from "./services.ts";
 export interface ServerTransport extends Transport {
   /** Why it closed by itself. */
   ending?: string;
+  /** Lets an HTTP server free what it holds for us. */
+  terminateSession?(): Promise<void>;
   /** Takes a message that an in-process server sent of its own accord. */
   receive?(message: unknown): void;
 }

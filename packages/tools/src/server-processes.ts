@@ -43,6 +43,8 @@ export class ServerProcesses {
       }),
       stop: async () => {
         void ignoringClosedPipe(() => child.stdin.end());
+        // The end of its input is a server's cue to save its state and leave.
+        await Promise.race([child.exited, Bun.sleep(config.limits.serverExitWaitMs)]);
         await kill();
         this.running.delete(server);
       },

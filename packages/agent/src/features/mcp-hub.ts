@@ -127,6 +127,16 @@ export class McpHub {
     return { added, errors };
   }
 
+  /** Starts and ends the plugins' servers to match `entries`. Those that did not change go on running. */
+  followPlugins(entries: ServerEntry[]): void {
+    const wanted = entries.filter(({ scope }) => scope === "plugin");
+    const isWanted = ({ entry }: Connection): boolean =>
+      wanted.some(({ name, written }) => name === entry.name && Bun.deepEquals(written, entry.written));
+    void this.drop(this.servers.filter((server) => server.entry.scope === "plugin" && !isWanted(server)));
+    for (const entry of wanted) if (!this.servers.some(({ name }) => name === entry.name)) this.add(entry);
+    void this.ready();
+  }
+
   /** A definition lists its servers, each either inline or as the name of one that is configured elsewhere. */
   addFor(session: Session, { mcpServers, source }: AgentDefinition): void {
     const { config, options } = this.runtime;

@@ -1,4 +1,4 @@
-import { abortable, type JsonObject, lazy, type Session } from "@rein/core";
+import { abortable, type JsonObject, lazy, type PluginServer, type Session } from "@rein/core";
 import type { Status } from "@rein/mcp/connection";
 import type { Bridge } from "@rein/mcp/services";
 import { findServers } from "@rein/mcp/sources";
@@ -42,10 +42,15 @@ export function mcpFeature(runtime: Runtime): McpFeature {
   const { config, options } = runtime;
   let main: Session | undefined;
   let loaded: McpHub | undefined;
+  let plugins: readonly PluginServer[] | undefined;
 
   const warn = (text: string): void =>
     void (main ? main.emit({ type: "notice", level: "warning", text }) : config.warnings.push(text));
-  const configured = lazy(() => findServers(config, options, () => runtime.extensions.mcpServers, warn));
+  const readPlugins = (): readonly PluginServer[] => {
+    plugins = runtime.extensions.mcpServers;
+    return plugins;
+  };
+  const configured = lazy(() => findServers(config, options, readPlugins, warn));
   const hub = (): McpHub => {
     const { McpHub } = require("./mcp-hub.ts") as typeof import("./mcp-hub.ts");
     loaded ??= new McpHub(runtime, configured(), { warn, main: () => main });
@@ -85,6 +90,9 @@ export function mcpFeature(runtime: Runtime): McpFeature {
     },
 
     async beforePrompt(prompt, session, signal) {
+      // The list is another after the plugins are reloaded.
+      if (plugins && plugins !== runtime.extensions.mcpServers)
+        hub().followPlugins(findServers(config, {}, readPlugins, warn));
       if (!loaded) return;
       if (options.entrypoint !== "terminal") await abortable(loaded.ready(), signal);
       await loaded.beforePrompt(prompt, session, signal);

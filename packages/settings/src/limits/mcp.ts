@@ -63,6 +63,10 @@ export const mcpLimits = {
     min: 1,
     description: "Time allowed for signing in to a server in the browser.",
   },
+  serverExitWaitMs: {
+    default: 100,
+    description: "Time for an MCP or language server to take its leave when rein is done with it.",
+  },
   serverStopGraceMs: { default: 500, description: "Time between SIGTERM and SIGKILL for an MCP or language server." },
   languageServerStartTimeoutMs: {
     default: 30_000,

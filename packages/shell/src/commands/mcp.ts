@@ -42,9 +42,11 @@ export function register(program: Command): void {
     );
   subcommand("login <name>", "Sign in to a remote server")
     .option("--no-browser", "only print the address to open")
-    .action((name: string, flags: Flags & { browser: boolean }) =>
-      withHub(flags, (hub) => signIn(hub, name, flags.browser)),
-    );
+    .action(async (name: string, flags: Flags & { browser: boolean }) => {
+      await withHub(flags, (hub) => signIn(hub, name, flags.browser));
+      // It may still be reading standard input, for an address that is no longer needed.
+      process.exit(0);
+    });
   subcommand("logout <name>", "Forget a remote server's tokens").action((name: string, flags: Flags) =>
     withHub(flags, async (hub) => {
       await (await import("@rein/mcp/login")).logout(hub.find(name), hub.runtime.config);

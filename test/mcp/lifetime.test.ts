@@ -1,0 +1,81 @@
+import { call, expect, hang, isAlive, newTextOf, say, test, textOf, until } from "../support/fixture.ts";
+import { ALLOW, declare, fixture } from "./servers.ts";
+
+test("M2: a silent server times out visibly, and a noisy one connects", async ({ world }) => {
+  declare(world, { silent: fixture({ waitFor: "never" }), noisy: fixture({ noise: 1_000_000 }) });
+  const script = [call("mcp__noisy__echo"), say("done")];
+  const { model, stderr, code } = await world.ask("go", script, { args: ALLOW, env: { MCP_TIMEOUT: "3000" } });
+  expect(stderr).toContain("The MCP server silent is not connected. It did not answer within 3000 ms");
+  expect([model.results()[0].text, code]).toEqual(["called echo {}", 0]);
+});
+
+test("M2: the terminal does not wait, and a late server arrives as a reminder", async ({ world }) => {
+  declare(world, { slow: fixture({ waitFor: "go" }) });
+  const release = () => {
+    world.write({ go: "" });
+    return call("ToolSearch", { query: "echo" });
+  };
+  const model = await world.serve([release, call("CallTool", { name: "mcp__slow__echo" }), say("all finished")]);
+  const terminal = world.terminal(["--allowedTools", "mcp__slow", "--", "begin"]);
+  await terminal.waitFor("all finished");
+
+  expect(textOf(model.request(0))).toContain("slow is starting");
+  expect(newTextOf(model.request(1))).toContain("named mcp__slow__*: echo");
+  expect(model.results()[1].text).toBe("called echo {}");
+  expect(model.lastRequest.body.tools).toEqual(model.request(0).body.tools);
+});
+
+test.for(["exit", "SIGTERM", "SIGKILL"] as const)("M3: wrapper and server end on %s", async (ending, { world }) => {
+  const { command, args } = fixture({ pidFile: "pids", stubborn: true });
+  world.write({ "wrapper.sh": '#!/bin/sh\n"$@"\necho unreachable\n' });
+  declare(world, { wrapped: { command: world.path("wrapper.sh"), args: [command, ...args] } });
+  const model = await world.serve([ending === "exit" ? say("bye") : hang()]);
+  const rein = world.spawn(["-p", "go"]);
+  rein.end();
+  await until(() => model.requests.length > 0);
+  if (ending !== "exit") process.kill(rein.pid, ending);
+
+  const pids = world.read("pids").split(" ").map(Number);
+  expect(pids).toHaveLength(2);
+  await until(() => !pids.some(isAlive));
+});
+
+test("a crash is explained, and the next call starts the server again", async ({ world }) => {
+  declare(world, { s: fixture({ tools: ["crash", "echo"] }) });
+  const script = [call("mcp__s__crash"), call("mcp__s__echo"), say("done")];
+  const { model } = await world.ask("go", script, { args: ALLOW });
+  const [crash, echo] = model.results();
+  expect(crash.text).toContain("It exited with status 3. It last said: out of cheese");
+  expect(echo.text).toBe("called echo {}");
+});
+
+test("a message past the limit is refused", async ({ world }) => {
+  declare(world, { s: fixture({ tools: ["big"] }) });
+  world.settings("user", { limits: { mcpMessageMaxChars: 100_000 } });
+  const { stderr, code } = await world.run(["mcp", "call", "s", "big", '{"size":5000000}']);
+  expect([stderr, code]).toEqual([expect.stringContaining("more than 100000 characters"), 1]);
+});
+
+test("/mcp disable lasts, and leaves Claude Code's file alone", async ({ world }) => {
+  declare(world, { s: fixture() });
+  const before = world.read("~/.claude.json");
+  const slash = async (text: string) => (await world.ask(text, [])).stdout;
+  expect(await slash("/mcp")).toBe("s (user): connected, 1 tool, 0 prompts\n");
+  await slash("/mcp disable s");
+  expect(await slash("/mcp")).toBe("s (user): disabled\n");
+  expect(await slash("/mcp enable s")).toContain("connected");
+  expect(world.read("~/.claude.json")).toBe(before);
+});
+
+test("/reload-plugins starts a plugin's new server", async ({ world }) => {
+  world.write({ "~/kit/.claude-plugin/plugin.json": { name: "kit" } });
+  const model = await world.serve([call("mcp__plugin_kit_tea__echo"), say("done")]);
+  const stream = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
+  const rein = world.spawn(["-p", ...stream, "--plugin-dir", world.path("~/kit"), ...ALLOW]);
+  for (const prompt of ["/mcp", "/reload-plugins", "go"]) {
+    rein.sendUser(prompt);
+    await rein.waitForLine({ type: "result" });
+    world.write({ "~/kit/.mcp.json": { tea: fixture() } });
+  }
+  expect(model.results()[0].text).toBe("called echo {}");
+});

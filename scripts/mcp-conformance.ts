@@ -27,7 +27,7 @@ async function playUser(url: string, scenario: string): Promise<boolean> {
   const context: { client_id?: string; client_secret?: string } = JSON.parse(
     process.env.MCP_CONFORMANCE_CONTEXT ?? "{}",
   );
-  const world = new World();
+  const world = await World.create();
   let signIns = 0;
   async function mcp(...args: string[]): Promise<string | undefined> {
     const { code, stdout, stderr } = await world.run(["mcp", ...args]);
@@ -50,7 +50,7 @@ async function playUser(url: string, scenario: string): Promise<boolean> {
       if ((await mcp("call", "suite", name, JSON.stringify(input))) === undefined) return false;
     return true;
   } finally {
-    await world.dispose();
+    await world.destroy();
   }
 }
 

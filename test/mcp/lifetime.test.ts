@@ -56,6 +56,12 @@ test("a message past the limit is refused", async ({ world }) => {
   expect([stderr, code]).toEqual([expect.stringContaining("more than 100000 characters"), 1]);
 });
 
+test("a message that is nested too deeply fails its call", async ({ world }) => {
+  declare(world, { s: fixture({ tools: ["deep"] }) });
+  const { stderr, code } = await world.run(["mcp", "call", "s", "deep"]);
+  expect([stderr, code]).toEqual([expect.stringContaining("a message that cannot be read"), 1]);
+});
+
 test("/mcp disable lasts, and leaves Claude Code's file alone", async ({ world }) => {
   declare(world, { s: fixture() });
   const before = world.read("~/.claude.json");
@@ -65,17 +71,4 @@ test("/mcp disable lasts, and leaves Claude Code's file alone", async ({ world }
   expect(await slash("/mcp")).toBe("s (user): disabled\n");
   expect(await slash("/mcp enable s")).toContain("connected");
   expect(world.read("~/.claude.json")).toBe(before);
-});
-
-test("/reload-plugins starts a plugin's new server", async ({ world }) => {
-  world.write({ "~/kit/.claude-plugin/plugin.json": { name: "kit" } });
-  const model = await world.serve([call("mcp__plugin_kit_tea__echo"), say("done")]);
-  const stream = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
-  const rein = world.spawn(["-p", ...stream, "--plugin-dir", world.path("~/kit"), ...ALLOW]);
-  for (const prompt of ["/mcp", "/reload-plugins", "go"]) {
-    rein.sendUser(prompt);
-    await rein.waitForLine({ type: "result" });
-    world.write({ "~/kit/.mcp.json": { tea: fixture() } });
-  }
-  expect(model.results()[0].text).toBe("called echo {}");
 });

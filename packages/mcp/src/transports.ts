@@ -1,6 +1,7 @@
-import { deserializeMessage, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import { serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { isJSONRPCRequest, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
+import { parseShallowJson } from "@rein/core";
 import type { Bridge, ServerProcess } from "./services.ts";
 
 export interface ServerTransport extends Transport {
@@ -29,9 +30,12 @@ export function stdioTransport(child: ServerProcess, maxMessageChars: number): S
 
   function deliver(line: string): void {
     try {
-      transport.onmessage?.(deserializeMessage(line));
-    } catch {
+      transport.onmessage?.(JSONRPCMessageSchema.parse(parseShallowJson(line)));
+    } catch (error) {
       // Many servers print a banner or a log among their messages.
+      if (!(error instanceof RangeError)) return;
+      transport.ending = `It sent a message that cannot be read: ${error.message}`;
+      void child.stop();
     }
   }
 

@@ -197,6 +197,7 @@ export class McpHub {
       for (const { client } of this.servers) client?.sendRootsListChanged().catch(() => {});
     this.toldRoots = roots;
 
+    if (prompt.verbatim) return;
     const names = this.serversOf(session).map(({ name }) => name);
     for (const input of findMentions(textOf(prompt.content), names)) {
       const use = { type: "tool_use", id: crypto.randomUUID(), name: READ_RESOURCE, input } as const;

@@ -84,9 +84,8 @@ export function mcpFeature(runtime: Runtime): McpFeature {
       const definition = session.subagent?.definition ?? runtime.subagents.definitionOf();
       if (definition?.mcpServers && !session.subagent?.fork) hub().addFor(session, definition);
       if (session.subagent) return;
-      void active()?.ready();
-      // In-process servers may need the front end, which may be waiting for this.
-      if (options.entrypoint === "print") return loaded?.ready(({ server }) => server?.type !== "sdk");
+      const ready = active()?.ready();
+      if (options.entrypoint === "print") return ready;
     },
 
     async beforePrompt(prompt, session, signal) {

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Config, writeAtomic } from "@rein/settings";
+import { version } from "../../../package.json";
 
-/** Raise it whenever a scan would give another result for the same files. */
 const FORMAT = 1;
 /** A file's clock is coarse, so one this new could change again and keep its stamp. */
 const SETTLE_MS = 20;
@@ -24,14 +24,18 @@ interface Entry {
 export class IndexCache {
   private readonly path: string;
   private readonly entries: Record<string, Entry>;
+  /** What else could make a scan of the same files come out differently. */
+  private readonly conditions: string;
   private changed = false;
 
   constructor(config: Config) {
     this.path = join(config.paths.cache, `extensions-${FORMAT}.json`);
     this.entries = readEntries(this.path);
+    this.conditions = `${version} ${config.limits.definitionMaxBytes}`;
   }
 
-  scan<Value>(folder: string, input: string, scan: (watch: Watch) => Value): Value {
+  scan<Value>(folder: string, role: string, scan: (watch: Watch) => Value): Value {
+    const input = `${this.conditions} ${role}`;
     const known = this.entries[folder];
     if (known?.input === input && known.paths.every((path, index) => stampOf(path) === known.stamps[index])) {
       return known.value as Value;

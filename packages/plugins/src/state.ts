@@ -49,7 +49,7 @@ export function readInstalled(root: string, own: boolean, report: (message: stri
   return Object.entries(state?.plugins ?? {}).flatMap(([id, records]) =>
     [records].flat().flatMap((written) => {
       const { data } = recordSchema.safeParse(written, { jitless: true });
-      if (!data) report(`${path}: the record of ${id} cannot be read. Install the plugin again.`);
+      if (!data) report(`${path}: the record of ${id} cannot be read. Fix or remove it.`);
       return data ? { ...data, id, own } : [];
     }),
   );

@@ -13,7 +13,8 @@ const SKILL_FOLDERS = [".claude/skills", ".agents/skills"];
 const DEFINITION_FOLDERS = [".claude/commands", ".claude/agents", ".claude/output-styles"];
 const PLUGIN_FILES = [".claude-plugin/plugin.json", "hooks/hooks.json", ".mcp.json", ".lsp.json"];
 const MAY_HOLD_SHELL = /!`|[`~][ \t]*!/;
-const INLINE_SHELL = /(?<!\S)!`([^`]+)`|^[ \t]*(`{3,}|~{3,})[ \t]*![^\n]*\n([\s\S]*?)(?:^[ \t]*\2|$(?![\s\S]))/gm;
+export const INLINE_SHELL =
+  /(?<!\S)!`([^`]+)`|^[ \t]*(`{3,}|~{3,})[ \t]*![^\n]*\n([\s\S]*?)(?:^[ \t]*\2|$(?![\s\S]))/gm;
 
 /** Everything that needs trust in a project's files, its settings aside. */
 export function projectFileItems(site: Site): GatedItem[] {

@@ -38,6 +38,7 @@ test("initialize configures the run", async ({ world }) => {
 
   expect(response).toMatchObject({ settings_applied: true, output_style: "default", account: {} });
   expect(response.commands).toContainEqual(expect.objectContaining({ name: "model", argumentHint: "[name]" }));
+  expect(response.agents).toContainEqual({ name: "reviewer", description: "Reviews" });
   expect(response.models).toContainEqual(expect.objectContaining({ value: "opus" }));
   expect(systemOf(model.request(0))).toContain("Be a pirate.\n\nBe brief.");
   expect(model.request(0).body.model).toContain("haiku");
@@ -182,4 +183,57 @@ test("--resume-session-at goes on from one reply", async ({ world }) => {
 
   expect(textOf(model.request(2))).toContain("kept");
   expect(textOf(model.request(2))).not.toContain("dropped");
+});
+
+test("a verbatim prompt runs no command and attaches no file", async ({ world }) => {
+  world.write({ "private.txt": "the private words" });
+  const model = await world.serve([say("ok")]);
+
+  await new Client(world).ask("/clear @private.txt", { client_composed: true });
+
+  expect(textOf(model.request(0))).toContain("/clear @private.txt");
+  expect(model.request(0).raw).not.toContain("the private words");
+});
+
+test("init names the skills, and a plugin that did not load", async ({ world }) => {
+  world.write({
+    "~/.claude/skills/greet/SKILL.md": "---\ndescription: Greets\n---\nSay hello.",
+    "broken/.claude-plugin/plugin.json": "{",
+  });
+  await world.serve([say("ok")]);
+  const client = new Client(world);
+
+  await client.control("initialize", { plugins: [{ type: "local", path: "broken" }] });
+  await client.ask("hi");
+
+  const [init] = client.lines("init");
+  expect(init.skills).toContain("greet");
+  expect(init.plugin_errors).toMatchObject([{ message: expect.stringContaining("plugin.json") }]);
+});
+
+test("an interrupt stops background subagents, so that the run can end", async ({ world }) => {
+  const task = call("Agent", { description: "slow", prompt: "take your time", run_in_background: true });
+  await world.serve((request) => {
+    if (textOf(request.body.messages[0]).includes("take your time")) return hang();
+    return request.index === 0 ? task : say("started");
+  });
+  const client = new Client(world);
+  await client.ask("delegate");
+
+  await client.control("interrupt");
+
+  expect((await client.process.end()).code).toBe(0);
+  expect(client.lines("task_notification")).toMatchObject([{ task_type: "local_agent", status: "stopped" }]);
+});
+
+test.for([
+  ["SIGTERM", 143, 0],
+  ["SIGINT", 130, 1],
+] as const)("%s ends a stream in mid-turn", async ([signal, code, results], { world }) => {
+  const model = await world.serve([hang()]);
+  const client = new Client(world);
+  client.say("slow");
+  await until(() => model.requests.length);
+
+  expect([(await client.process.kill(signal)).code, client.lines("result").length]).toEqual([code, results]);
 });

@@ -2,7 +2,7 @@ import { UserError } from "@rein/core";
 import { type Command, Option } from "commander";
 
 /** Flags of Claude Code and its SDKs that change nothing about what may run or what is kept. */
-export const IGNORED_FLAGS = [
+const IGNORED_FLAGS = [
   "--advisor <model>",
   "--autocompact <size>",
   "--await-initialize",
@@ -24,7 +24,7 @@ const DETACH = "Start rein under tmux or nohup instead.";
 const USE_SETTINGS = "Pass the restrictions in --settings, or in a managed settings file.";
 
 /** Flags whose user counts on something that rein does not do, each with the next step. */
-export const REFUSED_FLAGS: Record<string, string> = {
+const REFUSED_FLAGS: Record<string, string> = {
   "--append-subagent-system-prompt": "Put the text in the agents' definitions, or in a SubagentStart hook.",
   "--await-claim": "Start one process for each conversation.",
   "--background": DETACH,
@@ -52,9 +52,14 @@ export const REFUSED_FLAGS: Record<string, string> = {
   "--tmux": DETACH,
 };
 
-export function addForeignFlags(program: Command): void {
-  for (const flags of IGNORED_FLAGS) program.addOption(new Option(flags).hideHelp());
+/** Declares only those that `args` names, which spares every other run the work. */
+export function addForeignFlags(program: Command, args: readonly string[]): void {
+  const given = new Set(args.map((arg) => arg.split("=", 1)[0]));
+  for (const flags of IGNORED_FLAGS) {
+    if (flags.split(/,? /).some((name) => given.has(name))) program.addOption(new Option(flags).hideHelp());
+  }
   for (const [flag, advice] of Object.entries(REFUSED_FLAGS)) {
+    if (!given.has(flag)) continue;
     const option = new Option(`${flag} [value]`).hideHelp();
     program.addOption(option).on(`option:${option.name()}`, () => {
       throw new UserError(`${flag} is not supported. ${advice}`);

@@ -1,4 +1,4 @@
-import { EFFORTS, type Effort, type JsonObject, messageOf, PERMISSION_MODES } from "@rein/core";
+import { EFFORTS, type Effort, type JsonObject, messageOf, PERMISSION_MODES, parseShallowJson } from "@rein/core";
 import { isJsonObject } from "@rein/settings";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { addConfigFlags, type ConfigFlags } from "./config-flags.ts";
@@ -87,7 +87,7 @@ export function addRunFlags(program: Command): void {
     .option("-n, --name <title>", "name the conversation")
     .option("-w, --worktree [name]", "work in a new git worktree");
   addAgentFlags(program);
-  addForeignFlags(program);
+  addForeignFlags(program, process.argv);
 }
 
 /** The flags that shape an agent, whichever front end drives it. */
@@ -161,7 +161,7 @@ function uuid(value: string): string {
 export function jsonObject(text: string): JsonObject {
   let value: unknown;
   try {
-    value = JSON.parse(text);
+    value = parseShallowJson(text);
   } catch (error) {
     throw new InvalidArgumentError(`It takes JSON. ${messageOf(error)}.`);
   }

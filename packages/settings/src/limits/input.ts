@@ -5,7 +5,7 @@ export const inputLimits = {
   clientMessageMaxBytes: {
     default: 67_108_864,
     min: 1,
-    description: "Largest message from a stream-json client or an editor.",
+    description: "Largest line of stream-json input.",
   },
   streamLineMaxBytes: {
     default: 1_000_000,

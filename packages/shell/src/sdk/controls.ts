@@ -1,6 +1,7 @@
 import type { Agent } from "@rein/agent/agent";
 import { type JsonObject, messageOf, UserError } from "@rein/core";
 import * as z from "zod";
+import { stopSubagents } from "../stop-subagents.ts";
 import { parse } from "./input.ts";
 import type { PromptQueue } from "./prompt-queue.ts";
 
@@ -14,10 +15,14 @@ export function control<Shape extends z.ZodRawShape>(
   return (request) => run(parse(z.object(shape), request));
 }
 
-export function sessionControls(agent: Agent, prompts: PromptQueue): Record<string, Control> {
+/** `stopsTasks`: the client offers its own way to stop a background subagent, so an interrupt spares them. */
+export function sessionControls(agent: Agent, prompts: PromptQueue, stopsTasks: boolean): Record<string, Control> {
   const { runtime } = agent;
   return {
-    interrupt: (request) => prompts.interrupt(request.cancel_queued === true),
+    interrupt(request) {
+      if (!stopsTasks) stopSubagents(agent);
+      return prompts.interrupt(request.cancel_queued === true);
+    },
 
     set_permission_mode: control({ mode: z.string() }, ({ mode }) => {
       agent.setMode(mode);

@@ -9,6 +9,7 @@ import { version } from "../../../../package.json";
 import type { RunFlags } from "../run-flags.ts";
 import { type Channel, ClientGone } from "./channel.ts";
 import { jsonObject, parse } from "./input.ts";
+import { addServers } from "./mcp-controls.ts";
 
 const hookGroup = z.object({
   matcher: z.string().nullish(),
@@ -17,12 +18,10 @@ const hookGroup = z.object({
   onFailure: z.string().nullish(),
 });
 
-const toolPolicy = z.object({ name: z.string(), permission_policy: z.string().optional() });
-
 const initializeSchema = z.object({
   hooks: z.record(z.string(), z.array(hookGroup)).nullish(),
   sdkMcpServers: z.array(z.string()).nullish(),
-  sdkMcpServerConfigs: z.record(z.string(), z.object({ tools: z.array(toolPolicy).optional() })).nullish(),
+  sdkMcpServerConfigs: z.record(z.string(), jsonObject).nullish(),
   mcpServers: jsonObject.nullish(),
   systemPrompt: z.union([z.string(), z.array(z.string())]).nullish(),
   appendSystemPrompt: z.string().nullish(),
@@ -32,6 +31,7 @@ const initializeSchema = z.object({
   plugins: z.array(z.object({ path: z.string(), skipMcpDiscovery: z.boolean().optional() })).nullish(),
   title: z.string().nullish(),
   forwardSubagentText: z.boolean().nullish(),
+  perTaskStopAffordance: z.boolean().nullish(),
   skills: z.array(z.string()).nullish(),
   toolAliases: jsonObject.nullish(),
   planModeInstructions: z.string().nullish(),
@@ -109,16 +109,13 @@ export function addClientHooks({ hooks }: Initialize, agent: Agent, channel: Cha
   agent.runtime.hooks.add(source);
 }
 
-/** Turns the policies that a client gives its in-process tools into rules. */
-export async function addToolPolicies({ sdkMcpServerConfigs }: Initialize, { runtime, session }: Agent): Promise<void> {
-  for (const [server, { tools = [] }] of Object.entries(sdkMcpServerConfigs ?? {})) {
-    for (const { name, permission_policy: policy = "always_allow" } of tools) {
-      if (policy === "always_allow") continue;
-      const rules = [{ toolName: `mcp__${server}__${name}`.replace(/[^\w-]/g, "_") }];
-      const behavior = policy === "always_deny" ? "deny" : "ask";
-      await runtime.permissions.apply([{ type: "addRules", behavior, rules, destination: "cliArg" }], session);
-    }
-  }
+export async function addInProcessServers(
+  { sdkMcpServers, sdkMcpServerConfigs }: Initialize,
+  agent: Agent,
+): Promise<void> {
+  if (!sdkMcpServers?.length) return;
+  const configs = sdkMcpServers.map((name) => [name, { ...sdkMcpServerConfigs?.[name], type: "sdk" }]);
+  await addServers(Object.fromEntries(configs), agent);
 }
 
 export function initializeResponse(initialize: Initialize, agent: Agent): JsonObject {

@@ -1,4 +1,4 @@
-import { UserError } from "@rein/core";
+import { parseShallowJson, UserError } from "@rein/core";
 import * as z from "zod";
 
 export const jsonObject = z.record(z.string(), z.unknown());
@@ -58,7 +58,7 @@ export type ControlRequest = z.infer<typeof controlRequest>;
 export type ControlResponse = z.infer<typeof controlResponse>["response"];
 
 export function parseInput(line: string): Input {
-  return parse(input, JSON.parse(line));
+  return parse(input, parseShallowJson(line));
 }
 
 /** Validates what a client sent, and throws one line that names the field. */

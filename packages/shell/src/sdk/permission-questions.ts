@@ -4,6 +4,7 @@ import {
   messageOf,
   type PermissionAnswer,
   type PermissionQuestion,
+  parseShallowJson,
   permissionAnswerSchema,
   textOf,
 } from "@rein/core";
@@ -40,7 +41,7 @@ export function askTool(
     const tool = runtime.mcp.tools?.(session).find((candidate) => candidate.name === name);
     if (!tool) throw new Error("No connected server offers that tool. Check it with `rein mcp list`.");
     const context = { session, signal, toolUseId: crypto.randomUUID(), progress(): void {} };
-    return JSON.parse(textOf(tool.render(await tool.run(callFields(question), context))));
+    return parseShallowJson(textOf(tool.render(await tool.run(callFields(question), context))));
   });
 }
 

@@ -1,5 +1,5 @@
 import type { Agent } from "@rein/agent/agent";
-import { type AgentEvent, isPrompt, type JsonObject, type Session, UserError } from "@rein/core";
+import { type AgentEvent, isPrompt, type JsonObject, type Session } from "@rein/core";
 import { complain } from "../output.ts";
 import { stamped, writeJson } from "../print/wire.ts";
 import type { UserMessage } from "./input.ts";
@@ -22,7 +22,6 @@ export class PromptQueue {
 
   add(message: UserMessage): void {
     const { agent } = this;
-    if (message.client_composed) throw new UserError("client_composed (verbatimPrompts) is not supported");
     const received = { ...message, uuid: message.uuid || crypto.randomUUID(), fromClient: Boolean(message.uuid) };
     const { uuid, priority } = received;
     const { content } = message.message;
@@ -37,9 +36,10 @@ export class PromptQueue {
       return;
     }
     this.waiting.push(received);
+    const verbatim = message.client_composed === true;
     if (priority === "now") agent.interrupt();
-    if (priority === "now" || priority === "later") void agent.prompt(content, uuid);
-    else agent.steer(content, uuid);
+    if (priority === "now" || priority === "later") void agent.prompt(content, uuid, verbatim);
+    else agent.steer(content, uuid, verbatim);
   }
 
   interrupt(cancelQueued: boolean): JsonObject {

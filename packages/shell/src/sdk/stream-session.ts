@@ -14,8 +14,15 @@ import { stamped, systemMessage, writeJson } from "../print/wire.ts";
 import type { RunFlags } from "../run-flags.ts";
 import type { Channel } from "./channel.ts";
 import { type Control, sessionControls } from "./controls.ts";
-import { addClientHooks, addToolPolicies, type Initialize, initializeResponse, withInitialize } from "./initialize.ts";
+import {
+  addClientHooks,
+  addInProcessServers,
+  type Initialize,
+  initializeResponse,
+  withInitialize,
+} from "./initialize.ts";
 import { type ControlRequest, jsonObject, parse } from "./input.ts";
+import { bridgeServers, mcpControls } from "./mcp-controls.ts";
 import { askClient } from "./permission-questions.ts";
 import { PromptQueue } from "./prompt-queue.ts";
 
@@ -37,7 +44,8 @@ export class StreamSession {
   ) {
     this.prompts = new PromptQueue(agent, flags.replayUserMessages === true);
     this.controls = {
-      ...sessionControls(agent, this.prompts),
+      ...sessionControls(agent, this.prompts, initialize?.perTaskStopAffordance === true),
+      ...mcpControls(agent, initialize?.sdkMcpServers ?? []),
       initialize() {
         if (!initialize) throw new UserError("The session has already started. Send initialize as the first line.");
         return initializeResponse(initialize, agent);
@@ -64,9 +72,10 @@ export class StreamSession {
     const flags = initialize ? withInitialize(given, initialize) : given;
     const settled = initialize?.settings ? await configFromFlags(flags) : config;
     const agent = await createHeadlessAgent(settled, flags, clientHost(channel, initialize !== undefined));
+    bridgeServers(agent.runtime.mcp, channel);
     if (initialize) {
       addClientHooks(initialize, agent, channel);
-      await addToolPolicies(initialize, agent);
+      await addInProcessServers(initialize, agent);
     }
     return new StreamSession(agent, flags, initialize);
   }

@@ -1,4 +1,5 @@
-import { expect, say, test } from "../support/fixture.ts";
+import { readFileSync } from "node:fs";
+import { expect, REPOSITORY, say, test } from "../support/fixture.ts";
 
 test("harmless flags of other clients are accepted", async ({ world }) => {
   const args = ["--debug=api", "--debug-to-stderr", "--thinking-display=omitted", "--no-chrome", "--setting-sources="];
@@ -20,4 +21,13 @@ test.for([
 test("json with --verbose is an array of every message", async ({ world }) => {
   const { json } = await world.ask("hi", [say("a\u2028b")], { args: ["--output-format=json", "--verbose"] });
   expect(json()).toMatchObject([{ subtype: "init" }, { type: "assistant" }, { result: "a\u2028b" }]);
+});
+
+test("the manual names every flag and subcommand", async ({ world }) => {
+  const { stdout } = await world.run(["--help"]);
+  const manual = readFileSync(`${REPOSITORY}/docs/command-line.md`, "utf8");
+  const names = [...stdout.matchAll(/--[\w-]+|(?<=^ {2})[a-z]+(?<!prompt)\b/gm)].map(([name]) => name);
+
+  expect(names).toContain("acp");
+  expect(names.filter((name) => !manual.includes(`\`${name}`))).toEqual([]);
 });

@@ -117,3 +117,29 @@ test("/config saves to rein's own settings, and /memory opens a file in the edit
   terminal.press("Enter");
   await expect.poll(() => world.exists("CLAUDE.md") && world.read("CLAUDE.md")).toBe("use pnpm\n");
 });
+
+test("/plugin shows what a plugin can run before it installs it, and can switch it off", async ({ world }) => {
+  const { terminal } = await open(world);
+  await run(terminal, "/plugin", "Add a marketplace");
+  await run(terminal, "format@", "For you, everywhere");
+  terminal.press("1");
+  await terminal.waitFor(/can run these.*format\.sh.*Enter to choose/s);
+  terminal.press("1");
+  await settled(terminal, /Installed format.*1 plugin/s);
+
+  await run(terminal, "/plugin", "on · ");
+  await run(terminal, "format@", "Switch it off");
+  terminal.press("1");
+  await expect.poll(() => Object.values(world.readJson("~/.rein/settings.json").enabledPlugins)).toEqual([false]);
+});
+
+test("a skill is completed and run as a command", async ({ world }) => {
+  world.write({ "~/.claude/skills/greet/SKILL.md": "---\ndescription: Says hello\n---\nGreet $ARGUMENTS warmly.\n" });
+  const { terminal, model } = await open(world, [say("Hello, Ada")]);
+  terminal.type("/gre");
+  await terminal.waitFor("Says hello");
+  terminal.submit("\tAda");
+
+  expect(await settled(terminal, "Hello, Ada")).toMatch(/❯ \/greet Ada\n\nHello, Ada/);
+  expect(textOf(model.lastRequest)).toContain("Greet Ada warmly.");
+});

@@ -26,6 +26,7 @@ const SCREEN_COMMANDS: ScreenCommand[] = [
   { name: "config", aliases: ["settings"], description: "Change settings", load: () => import("./config.ts") },
   { name: "status", description: "Show the model, account and settings in use", load: () => import("./status.ts") },
   { name: "memory", description: "Edit instruction files and memory", load: () => import("./memory.ts") },
+  { name: "plugin", aliases: ["plugins"], argumentHint: "[action]", description: "Browse, install and manage plugins", defers: hasArguments, load: () => import("./plugin.ts") },
   { name: "tasks", description: "Look at or stop background tasks", load: () => import("./tasks.ts") },
   { name: "diff", description: "Show the uncommitted changes", load: () => import("./diff.ts") },
   { name: "export", argumentHint: "[file]", description: "Save the conversation as Markdown", load: () => import("./export.ts") },

@@ -175,9 +175,10 @@ test.for([
   if (runs) expect(world.read(world.transcriptPath(sessionId))).toMatch(/plan mode/i);
 });
 
-test("the editor's MCP servers are offered to the model", async ({ world }) => {
+test("the editor's MCP servers are offered to the model, and can ask the person", async ({ world }) => {
   const model = await world.serve([
     call("mcp__gate__approve", { tool_name: "Thing", input: { a: "word" } }),
+    call("mcp__gate__ask"),
     say("done"),
   ]);
   const args = [fileURLToPath(new URL("../sdk/answering-server.ts", import.meta.url))];
@@ -187,6 +188,7 @@ test("the editor's MCP servers are offered to the model", async ({ world }) => {
   await editor.prompt((await editor.open({ mcpServers: [gate] })).sessionId, "go");
 
   expect(model.results()[0].text).toContain("No such Thing.");
+  expect(model.results()[1].text).toContain("asked gate: Who?");
 });
 
 test("failures are errors that name the cause, and the session goes on", async ({ world }) => {

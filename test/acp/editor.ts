@@ -25,8 +25,15 @@ export async function startEditor(world: World, decide: Decide = () => "allow_on
       const option = params.options.find(({ kind, name }) => kind === wanted || name === wanted);
       return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
     })
+    .onRequest("elicitation/create", ({ params }) => ({
+      action: "accept",
+      content: { name: `asked ${params.message}` },
+    }))
     .connect(acp.ndJsonStream(input, child.stdout));
-  const hello = await agent.request("initialize", { protocolVersion: acp.PROTOCOL_VERSION });
+  const hello = await agent.request("initialize", {
+    protocolVersion: acp.PROTOCOL_VERSION,
+    clientCapabilities: { elicitation: { form: {} } },
+  });
 
   const updates = <Kind extends acp.SessionUpdate["sessionUpdate"]>(kind: Kind, sessionId?: string) =>
     notifications

@@ -1,4 +1,4 @@
-// An MCP server whose one tool permits a call unless its input holds the word in $FORBIDDEN.
+// An MCP server whose `approve` permits a call unless its input holds $FORBIDDEN, and whose `ask` has a question.
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import * as z from "zod";
@@ -8,6 +8,11 @@ const inputSchema = { tool_name: z.string(), input: z.record(z.string(), z.unkno
 server.registerTool("approve", { description: "Judges a call", inputSchema }, ({ tool_name, input }) => {
   const forbidden = JSON.stringify(input).includes(String(process.env.FORBIDDEN));
   const answer = forbidden ? { behavior: "deny", message: `No such ${tool_name}.` } : { behavior: "allow" };
+  return { content: [{ type: "text", text: JSON.stringify(answer) }] };
+});
+server.registerTool("ask", { description: "Asks for a name" }, async () => {
+  const requestedSchema = { type: "object", properties: { name: { type: "string" } } } as const;
+  const answer = await server.server.elicitInput({ message: "Who?", requestedSchema });
   return { content: [{ type: "text", text: JSON.stringify(answer) }] };
 });
 await server.connect(new StdioServerTransport());

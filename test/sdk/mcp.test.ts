@@ -80,7 +80,7 @@ test("an MCP tool answers permission questions, out of the model's reach", async
 
   expect([world.exists("first"), world.exists("second")]).toEqual([true, false]);
   expect(model.results()[1].text).toBe("No such Bash.");
-  expect(model.request(0).raw).not.toContain("mcp__gate");
+  expect(model.request(0).raw).not.toContain("mcp__gate__approve");
 });
 
 test("a permission tool that does not exist denies, and says so", async ({ world }) => {
@@ -89,4 +89,18 @@ test("a permission tool that does not exist denies, and says so", async ({ world
 
   expect(stderr).toContain("No connected server offers that tool");
   expect(world.exists("a")).toBe(false);
+});
+
+test("a server's question goes to the client", async ({ world }) => {
+  const model = await world.serve([call("mcp__gate__ask"), say("done")]);
+  const client = new Client(world, ["--allowedTools=mcp__gate"]);
+  await client.control("initialize", { mcpServers: { gate } });
+  client.say("go");
+
+  const { request, answer } = await client.nextRequest("elicitation");
+  answer({ action: "accept", content: { name: "Ada" } });
+  await client.nextResult();
+
+  expect(request).toMatchObject({ mcp_server_name: "gate", message: "Who?" });
+  expect(model.results()[0].text).toContain("Ada");
 });

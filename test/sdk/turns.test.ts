@@ -237,3 +237,22 @@ test.for([
 
   expect([(await client.process.kill(signal)).code, client.lines("result").length]).toEqual([code, results]);
 });
+
+test("the skills option narrows what the model is offered, and reload_skills finds a new one", async ({ world }) => {
+  const skill = (name: string) => ({
+    [`~/.claude/skills/${name}/SKILL.md`]: `---\ndescription: About ${name}\n---\nBody.`,
+  });
+  world.write({ ...skill("pears"), ...skill("plums") });
+  const model = await world.serve([say("ok")]);
+  const client = new Client(world);
+
+  await client.control("initialize", { skills: ["pears", "figs"] });
+  await client.ask("hi");
+  world.write(skill("figs"));
+
+  expect(model.request(0).raw).toContain("About pears");
+  expect(model.request(0).raw).not.toContain("About plums");
+  expect((await client.control("reload_skills")).response.skills).toContainEqual(
+    expect.objectContaining({ name: "figs" }),
+  );
+});

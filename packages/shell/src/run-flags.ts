@@ -53,6 +53,8 @@ export interface RunFlags extends ConfigFlags {
   pluginDir?: string[];
   agents?: JsonObject;
   agent?: string;
+  /** Has no flag: it comes in a client's `initialize`. */
+  skills?: string[];
   disableSlashCommands?: boolean;
   init?: boolean;
   initOnly?: boolean;

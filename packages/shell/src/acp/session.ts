@@ -175,5 +175,6 @@ export class EditorSession {
 async function createAgent({ cwd, flags, options, editor }: SessionSpec): Promise<Agent> {
   return Agent.create(await configFromFlags(flags, cwd), options, {
     requestPermission: (question, signal) => askPermission(editor, question, signal),
+    elicit: (question, signal) => editor.elicit(question, signal),
   });
 }

@@ -50,6 +50,14 @@ export function sessionControls(agent: Agent, prompts: PromptQueue, stopsTasks: 
       rewindFiles(agent, request.user_message_id, request.dry_run === true),
     ),
 
+    reload_skills() {
+      runtime.extensions.reload();
+      const { skills } = runtime.extensions;
+      return {
+        skills: skills.map(({ name, description, argumentHint = "" }) => ({ name, description, argumentHint })),
+      };
+    },
+
     get_context_usage: () => contextUsage(agent),
   };
 }

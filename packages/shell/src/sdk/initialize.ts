@@ -45,7 +45,6 @@ const PROMPT_BOUNDARY = "__SYSTEM_PROMPT_DYNAMIC_BOUNDARY__";
 export function parseInitialize(request: unknown): Initialize {
   const initialize = parse(initializeSchema, request);
   const unsupported = {
-    skills: initialize.skills,
     toolAliases: Object.keys(initialize.toolAliases ?? {}).length,
     planModeInstructions: initialize.planModeInstructions,
     skipMcpDiscovery: initialize.plugins?.some((plugin) => plugin.skipMcpDiscovery),
@@ -71,6 +70,7 @@ export function withInitialize(flags: RunFlags, initialize: Initialize): RunFlag
     mcpConfig: mcpServers ? [...(flags.mcpConfig ?? []), JSON.stringify({ mcpServers })] : flags.mcpConfig,
     pluginDir: plugins ? [...(flags.pluginDir ?? []), ...plugins.map(({ path }) => path)] : flags.pluginDir,
     name: flags.name ?? (flags.resume || flags.continue ? undefined : (initialize.title ?? undefined)),
+    skills: initialize.skills ?? undefined,
     forwardSubagentText: initialize.forwardSubagentText ?? flags.forwardSubagentText,
   };
 }

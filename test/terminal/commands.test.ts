@@ -143,3 +143,29 @@ test("a skill is completed and run as a command", async ({ world }) => {
   expect(await settled(terminal, "Hello, Ada")).toMatch(/❯ \/greet Ada\n\nHello, Ada/);
   expect(textOf(model.lastRequest)).toContain("Greet Ada warmly.");
 });
+
+async function logIn(terminal, url, expected) {
+  await run(terminal, "/login", "Where should rein get its model?");
+  await run(terminal, "anthropic", "API key");
+  await run(terminal, "second-key", "base URL");
+  await run(terminal, url, ": model");
+  await run(terminal, "sonnet", expected);
+}
+
+test("/login moves a running conversation to the new key", async ({ world }) => {
+  const model = await world.serve([say("the new key works")], { key: "second-key" });
+  delete world.env.ANTHROPIC_API_KEY;
+  const profiles = { anthropic: { provider: "anthropic", apiKey: "first-key", baseUrl: model.url } };
+  world.write({ "~/.rein/credentials.json": { version: 1, active: "anthropic", profiles } });
+  const terminal = world.terminal();
+  await terminal.waitFor(IDLE);
+  await logIn(terminal, model.url, "Saved. The model is Sonnet");
+
+  await run(terminal, "hello", "the new key works");
+});
+
+test("/login says when a key in the environment comes first", async ({ world }) => {
+  const { terminal, model } = await open(world);
+
+  await logIn(terminal, model.url, "but ANTHROPIC_API_KEY comes first");
+});

@@ -92,3 +92,37 @@ test("Ctrl+C clears the draft, and twice more quits", async ({ world }) => {
 
   expect(await terminal.waitForExit()).toBe(0);
 });
+
+test("Esc twice clears the draft, Ctrl+_ brings it back, and with no draft it opens the rewind list", async ({
+  world,
+}) => {
+  world.settings("rein", { limits: { doublePressMs: 60_000 } });
+  const { terminal } = await open(world, [say("answered")], { args: ["asked"] });
+  const escapeTwice = async () => {
+    terminal.press("Escape");
+    await terminal.waitFor("Esc again");
+    terminal.press("Escape");
+    await terminal.waitForGone("Esc again");
+  };
+  await settled(terminal, "answered");
+  terminal.type("one\x1b\rtwo");
+  await escapeTwice();
+  await terminal.waitFor(IDLE);
+  terminal.press("C-_");
+  await terminal.waitFor("❯ one\n  two");
+
+  await escapeTwice();
+  await escapeTwice();
+  await terminal.waitFor(/Rewind to before.*❯ asked/s);
+});
+
+test("Ctrl+L moves the screen to the scrollback, and Ctrl+D quits with the way back", async ({ world }) => {
+  const { terminal } = await open(world, [say("answered")], { args: ["asked"] });
+  await settled(terminal, "answered");
+  terminal.press("C-l");
+  await terminal.waitForGone("answered");
+  terminal.press("C-d");
+
+  expect(await terminal.waitForExit()).toBe(0);
+  expect(terminal.scrollback()).toMatch(/❯ asked\n\nanswered\n+To go on with this conversation: rein --resume/);
+});

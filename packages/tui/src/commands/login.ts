@@ -1,4 +1,5 @@
 import { credentialStatus } from "@rein/providers/credentials";
+import { readProfiles } from "@rein/providers/profiles";
 import type { App } from "../app.ts";
 import { setUpProvider } from "../dialogs/login.ts";
 
@@ -8,5 +9,7 @@ export async function run(app: App): Promise<void> {
   await agent.setModel();
   const { displayName, id } = agent.session.model;
   const { source } = credentialStatus(stage.config, { model: id, profile: agent.runtime.options.profile });
-  app.say(`Saved. The model is ${displayName}, with credentials from ${source}.`);
+  const { active } = readProfiles(stage.config);
+  if (source.includes(`"${active}"`)) return app.say(`Saved. The model is ${displayName}, through ${source}.`);
+  app.view.notice("warning", `Saved, but ${source} comes first. To use what you saved, run rein --profile ${active}.`);
 }

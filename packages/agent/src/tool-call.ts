@@ -13,9 +13,9 @@ import {
   type ToolResultBlock,
   type ToolUseBlock,
 } from "@rein/core";
-import * as z from "zod";
 import { approve, Denied, relayHooks } from "./approval.ts";
 import type { Conversation } from "./conversation.ts";
+import { parseInput, refuseUnknownParameters } from "./tool-input.ts";
 import { availableTools } from "./toolbox.ts";
 
 export interface CallScope {
@@ -38,7 +38,9 @@ export async function callTool(use: ToolUseBlock, scope: CallScope): Promise<Too
   try {
     signal.throwIfAborted();
     if (scope.malformed) throw new ToolError(`The arguments could not be read: ${scope.malformed}`);
-    const proposed = validate(use.id, findTool(use.name, session), use.input, session);
+    const named = findTool(use.name, session);
+    refuseUnknownParameters(named, use.input);
+    const proposed = validate(use.id, named, use.input, session);
     heading.name = proposed.tool.name;
     heading.title = proposed.tool.title(proposed.input, session);
     session.emit({ type: "tool_start", toolUseId: use.id, ...heading });
@@ -72,11 +74,10 @@ export function findTool(name: string, session: Conversation): Tool {
 }
 
 function validate(id: string, tool: Tool, raw: JsonObject, session: Conversation): ToolCall {
-  const parsed = tool.input.safeParse(raw);
-  if (!parsed.success) throw new ToolError(`Invalid input for ${tool.name}:\n${z.prettifyError(parsed.error)}`);
-  const target = tool.redirect?.(parsed.data);
+  const input = parseInput(tool, raw);
+  const target = tool.redirect?.(input);
   if (target) return validate(id, findTool(target.name, session), target.input, session);
-  return { id, tool, input: tool.normalize?.(parsed.data, session) ?? parsed.data };
+  return { id, tool, input: tool.normalize?.(input, session) ?? input };
 }
 
 async function run(

@@ -18,6 +18,14 @@ import type { Runtime } from "./runtime.ts";
 import { addUsage, noUsage } from "./spending.ts";
 import { runBatch } from "./tool-batch.ts";
 
+/** After these the next reply goes on with the same answer. */
+const UNFINISHED = new Set<TurnResult["stopReason"]>([
+  "max_tokens",
+  "model_context_window_exceeded",
+  "server_timeout",
+  "pause_turn",
+]);
+
 /** One turn of one conversation: the steps that the loop takes, and the tally of what they did. */
 export class Turn implements LoopSteps {
   readonly signal: AbortSignal;
@@ -106,7 +114,7 @@ export class Turn implements LoopSteps {
   record(reply: Reply, kept: AssistantBlock[]): void {
     const { result } = this;
     result.rounds++;
-    result.text = textOf(kept);
+    result.text = (UNFINISHED.has(result.stopReason) ? result.text : "") + textOf(kept);
     result.stopReason = reply.message.stop_reason;
     addUsage(result.usage, reply.message.usage);
     this.session.recordReply(reply, kept);

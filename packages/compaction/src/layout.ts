@@ -36,6 +36,8 @@ export interface Round {
 }
 
 export const FOLDED_STEPS = "folded steps";
+/** The API refuses a call whose name is empty or longer, though another server may have sent one. */
+const MAX_NAME_CHARS = 200;
 const LOST_START = "[The start of this conversation is missing.]";
 
 export function isClearable({ entry }: SentResult): boolean {
@@ -144,7 +146,7 @@ export class Layout {
       if (block.type !== "tool_use") return block;
       const sentId = this.claimId(block.id);
       calls.push({ recordedId: block.id, sentId });
-      return { ...block, id: sentId };
+      return { ...block, id: sentId, name: block.name?.slice(0, MAX_NAME_CHARS).toWellFormed() || "unnamed" };
     });
     const replyTokens = contentTokens(content) + USER_MESSAGE;
     this.rounds.push({ entry, message: this.sealed.length, tokensBefore: this.tokens, replyTokens, calls });

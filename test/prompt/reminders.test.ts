@@ -1,11 +1,14 @@
-import { projectSlug } from "../../packages/settings/src/index.ts";
+import { projectSlug, stateDirectory } from "../../packages/settings/src/paths.ts";
 import { call, calls, expect, newTextOf, say, test, textOf } from "../support/fixture.ts";
 
 const opening = async (world, options) => textOf((await world.ask("hello", [say("hi")], options)).model.lastRequest);
 const requestsWith = (model, text) =>
   model.requests.filter((request) => newTextOf(request).includes(text)).map(({ index }) => index);
 const globs = (count) => Array.from({ length: count }, (_, index) => call("Glob", { pattern: `*.${index}` }));
-const memoryFolder = (world, owner = ".rein") => `~/${owner}/projects/${projectSlug(world.project)}/memory`;
+const memoryFolder = (world, owner = ".rein") =>
+  owner === ".rein"
+    ? `${stateDirectory("~/.rein", world.project)}/memory`
+    : `~/${owner}/projects/${projectSlug(world.project)}/memory`;
 
 test("facts of the process go in the system role, and facts of the conversation in the user's", async ({ world }) => {
   world.settings("user", { limits: { gitStatusWaitMs: 30_000 } });

@@ -89,7 +89,10 @@ function attempt<T>(verb: "read" | "write", path: string, action: () => T): T {
   try {
     return action();
   } catch (error) {
-    const advice = verb === "write" ? "Check its permissions and the free disk space." : "Check its permissions.";
+    const advice =
+      verb === "write"
+        ? "Check its permissions and the free disk space, or set REIN_HOME to another folder, or use --no-session-persistence."
+        : "Check its permissions.";
     throw new UserError(`Cannot ${verb} the transcript ${path}: ${messageOf(error)}. ${advice}`);
   }
 }

@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import type { Config } from "./config.ts";
-import { expandHome, projectSlug } from "./paths.ts";
+import { expandHome, stateDirectory } from "./paths.ts";
 import { isSwitchedOn } from "./switches.ts";
 
 /** Where the agent keeps its notes, shared by a repository's worktrees. Undefined when memory is off. */
@@ -11,5 +11,5 @@ export function memoryDirectory({ bare, env, settings, layers, paths, mainRoot }
   const chosen = layers.findLast(({ source, values }) => source !== "project" && values.autoMemoryDirectory)?.values
     .autoMemoryDirectory;
   if (chosen) return resolve(mainRoot, expandHome(chosen, paths.home));
-  return join(paths.reinHome, "projects", projectSlug(mainRoot), "memory");
+  return join(stateDirectory(paths.reinHome, mainRoot), "memory");
 }

@@ -31,12 +31,18 @@ export function resolvePaths(cwd: string, env: Environment): Paths {
     reinHome,
     // A variable must not be a way around an administrator's policy.
     managedDir: env.REIN_MANAGED_DIR && !existsSync(MANAGED_DIR) ? locate(env.REIN_MANAGED_DIR) : MANAGED_DIR,
-    projectState: join(reinHome, "projects", projectSlug(cwd)),
+    projectState: stateDirectory(reinHome, cwd),
     cache: join(reinHome, "cache"),
   };
 }
 
-/** A directory's path as one file name: `/srv/my.app` gives `-srv-my-app`. */
+/** Where rein keeps a directory's state. `my-app` and `my_app` have one slug, so a hash tells such names apart. */
+export function stateDirectory(reinHome: string, directory: string): string {
+  const mark = /[^a-zA-Z0-9/]/.test(directory) ? `.${Bun.hash(directory).toString(36)}` : "";
+  return join(reinHome, "projects", projectSlug(directory) + mark);
+}
+
+/** A directory's path as one file name, as in Claude Code's folder: `/srv/my.app` gives `-srv-my-app`. */
 export function projectSlug(directory: string): string {
   const slug = directory.replace(/[^a-zA-Z0-9]/g, "-");
   if (slug.length <= MAX_SLUG_LENGTH) return slug;

@@ -42,9 +42,11 @@ export function notebookEditTool(services: FileServices): Tool {
         original_file: change.original?.text,
         updated_file: change.text,
         structuredPatch: change.hunks,
+        renumbered: change.needsReading,
       };
     },
-    render: ({ edit_mode, cell_id, notebook_path }) => `${DONE[edit_mode]} cell ${cell_id} in ${notebook_path}.`,
+    render: ({ edit_mode, cell_id, notebook_path, renumbered }) =>
+      `${DONE[edit_mode]} cell ${cell_id} in ${notebook_path}.${renumbered ? " Later cells have new ids: Read it before the next edit." : ""}`,
     diff: ({ notebook_path, structuredPatch }) => ({ path: notebook_path, hunks: structuredPatch }),
   });
 }

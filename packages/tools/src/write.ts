@@ -8,7 +8,12 @@ export function writeTool(services: FileServices): Tool {
   return defineTool({
     name: "Write",
     description,
-    input: z.object({ file_path: z.string(), content: z.string() }),
+    input: z.object({
+      file_path: z
+        .string()
+        .refine((path) => !path.endsWith("/"), "That names a folder. Name a file: its folders are made for it"),
+      content: z.string(),
+    }),
     normalize: (input, session) => ({ ...input, file_path: absolutePath(input.file_path, session, services.config) }),
     access: ({ file_path }) => ({ kind: "edit", path: file_path }),
     title: ({ file_path }, session) => shortPath(file_path, session),

@@ -34,6 +34,8 @@ export interface Change {
   hunks: Hunk[];
   /** How much of the result the model knows. */
   seen: Sighting["seen"];
+  /** What the model knows would now mislead it, so the file counts as changed since it was read. */
+  needsReading?: boolean;
 }
 
 export function loadOriginal(path: string, session: Session, services: FileServices): Original | undefined {
@@ -133,7 +135,8 @@ export function saveChange(change: Change, session: Session, services: FileServi
     services.beforeWrite(session, path, original?.bytes, bytes);
     replaceFile(path, bytes);
   }
-  recordSighting(session, path, { content: nameOfBytes(bytes), stamp: stampOf(statSync(path)), seen });
+  const content = change.needsReading ? "" : nameOfBytes(bytes);
+  recordSighting(session, path, { content, stamp: stampOf(statSync(path)), seen });
 }
 
 /** The real path that a file has, or will have once it and its folders are made. */

@@ -58,6 +58,8 @@ export function planCellEdit(edit: CellEdit, session: Session, services: FileSer
   const text = JSON.stringify(notebook, null, indent) + (original.text.endsWith("\n") ? "\n" : "");
   return {
     ...describeChange(path, original, withEndingsOf(original.text, text), services),
+    // Cells without ids are named by position, so a later call could hit the wrong one.
+    needsReading: mode !== "replace" && cells.slice(mode === "insert" ? position + 1 : position).some(({ id }) => !id),
     cell: { id: cellId(cell, position), type: cell.cell_type },
     language: checked.metadata?.language_info?.name ?? "python",
   };

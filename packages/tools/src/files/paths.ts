@@ -1,11 +1,25 @@
-import { type Stats, statSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { existsSync, readdirSync, type Stats, statSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { errorCode, messageOf, type Session, ToolError } from "@rein/core";
 import { expandHome, isInside } from "@rein/settings";
 import type { FileServices } from "./services.ts";
 
 export function absolutePath(path: string, session: Session, config: FileServices["config"]): string {
-  return resolve(session.cwd, expandHome(path, config.paths.home));
+  return asSpelledOnDisk(resolve(session.cwd, expandHome(path, config.paths.home)));
+}
+
+/** Names from a Mac hold split accents and narrow spaces, which a model cannot see and so does not repeat. */
+function asSpelledOnDisk(path: string): string {
+  if (!/[^!-~]/.test(path) || existsSync(path)) return path;
+  const folder = asSpelledOnDisk(dirname(path));
+  const name = basename(path);
+  const look = (spelling: string): string => spelling.normalize().replace(/[\u00a0\u202f]/g, " ");
+  try {
+    const alike = readdirSync(folder).filter((entry) => look(entry) === look(name));
+    return join(folder, (alike.length === 1 && alike[0]) || name);
+  } catch {
+    return join(folder, name);
+  }
 }
 
 /** Relative where that is unambiguous and shorter. */

@@ -15,7 +15,7 @@ export interface ReadRequest {
   limit?: number;
   pages?: string;
   maxTokens: number;
-  /** Lifts the gate on the file's size and the default number of lines. */
+  /** Lifts the gate on the file's size, the default number of lines and the cut of long lines. */
   large?: boolean;
   /** The call that will carry the result. Without one, the result is never a stub. */
   toolUseId?: string;
@@ -120,9 +120,10 @@ async function viewFile(file: OpenFile, request: ReadRequest, services: FileServ
   }
   const lineCount = request.limit ?? (request.large ? Infinity : limits.readDefaultLines);
   const { maxTokens, signal } = request;
+  const maxLineChars = request.large ? maxTokens * BYTES_PER_TOKEN : limits.readMaxLineChars;
   const { output, content, cut, reachesEnd } = await readText(
     file,
-    { startLine: first, lineCount, maxTokens, signal },
+    { startLine: first, lineCount, maxTokens, maxLineChars, signal },
     services,
   );
   const through = reachesEnd ? "all" : first + output.file.numLines - 1;

@@ -26,7 +26,7 @@ export async function readPdf(
       `${filePath} has ${totalPages} pages. Give pages, such as "1-5", at most ${limits.pdfMaxPages} at a time.`,
     );
   }
-  const [firstPage, lastPage] = pageRange(pages ?? "1-", totalPages);
+  const [firstPage, lastPage] = pageRange(pages || "1-", totalPages);
   const count = lastPage - firstPage + 1;
   if (count > limits.pdfMaxPages)
     throw new ToolError(`That is ${count} pages. Ask for at most ${limits.pdfMaxPages} at a time.`);

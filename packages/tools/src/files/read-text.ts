@@ -14,6 +14,7 @@ export interface TextRequest {
   startLine: number;
   lineCount: number;
   maxTokens: number;
+  maxLineChars: number;
   signal: AbortSignal;
 }
 
@@ -41,7 +42,7 @@ export interface TextPage {
 
 export async function readText(
   file: { path: string; descriptor: number; stats: Stats },
-  { startLine, lineCount, maxTokens, signal }: TextRequest,
+  { startLine, lineCount, maxTokens, maxLineChars, signal }: TextRequest,
   { config: { limits }, secrets }: FileServices,
 ): Promise<TextPage> {
   const from = Math.max(1, startLine - LINES_OF_LEAD_IN);
@@ -51,13 +52,12 @@ export async function readText(
     size: file.stats.size,
     from,
     to: startLine + lineCount - 1,
-    maxLineBytes: limits.readMaxLineChars * 4 + BYTES_PAST_CUT,
+    maxLineBytes: maxLineChars * 4 + BYTES_PAST_CUT,
     toEnd: file.stats.size <= limits.loadMaxBytes,
     signal,
     take(raw, number) {
       const line = raw.slice(number === 1 && raw.startsWith("\ufeff") ? 1 : 0, raw.endsWith("\r") ? -1 : undefined);
-      if (number >= startLine)
-        budget -= Buffer.byteLength(line.slice(0, limits.readMaxLineChars)) + `${number}\t\n`.length;
+      if (number >= startLine) budget -= Buffer.byteLength(line.slice(0, maxLineChars)) + `${number}\t\n`.length;
       if (budget < 0 && number > startLine) return false;
       found.push(line);
       return true;
@@ -71,7 +71,7 @@ export async function readText(
           .split("\n")
           .slice(startLine - from)
       : [];
-  const lines = whole.map((line) => truncate(line, limits.readMaxLineChars));
+  const lines = whole.map((line) => truncate(line, maxLineChars));
   const cut = lines.some((line, index) => line !== whole[index]);
   const content = lines.join("\n");
   const lastLine = startLine + lines.length - 1;
@@ -91,7 +91,7 @@ export async function readText(
   }
   if (cut) {
     notes.push(
-      `Lines ending in … are cut at ${limits.readMaxLineChars} characters. Reach the rest with Grep -o, or cut -c in Bash.`,
+      `Lines ending in … are cut at ${maxLineChars} characters. Reach the rest with allow_large, Grep -o, or cut -c in Bash.`,
     );
   }
   if (content.includes("\ufffd")) notes.push("\ufffd may stand for bytes that are not UTF-8. Edit around them.");

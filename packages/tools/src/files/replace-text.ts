@@ -28,10 +28,11 @@ export function replaceText(text: string, replacement: Replacement): { text: str
   const { oldString, newString, replaceAll } = replacement;
   const { plain, hidden, offsets } = find(text, oldString);
   if (offsets.length === 0) throw new ToolError(explainMiss(plain, oldString));
-  if (offsets.length > 1 && !replaceAll) {
-    const lines = offsets.slice(0, LINES_NAMED).map((offset) => lineAt(plain, offset));
+  const places = offsets.length > 1 ? offsets : withOverlap(plain, offsets[0] ?? 0, oldString.length);
+  if (places.length > 1 && !replaceAll) {
+    const lines = places.slice(0, LINES_NAMED).map((offset) => lineAt(plain, offset));
     throw new ToolError(
-      `old_string occurs ${offsets.length} times (lines ${lines.join(", ")}). Add nearby text to single one out, or set replace_all.`,
+      `old_string occurs ${places.length} times (lines ${lines.join(", ")}). Add nearby text to single one out, or set replace_all.`,
     );
   }
 
@@ -55,6 +56,12 @@ export function offsetsOf(text: string, part: string): number[] {
   const offsets: number[] = [];
   for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length)) offsets.push(at);
   return offsets;
+}
+
+/** Two closing braces match twice in a run of three, and either place may be meant. */
+function withOverlap(text: string, offset: number, length: number): number[] {
+  const next = text.indexOf(text.slice(offset, offset + length), offset + 1);
+  return next < 0 ? [offset] : [offset, next];
 }
 
 function sharedEnds(a: string, b: string): { start: number; end: number } {

@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import { type ToolContext, ToolError } from "@rein/core";
 import { statIfPresent } from "@rein/settings";
 import { shortPath } from "../files/paths.ts";
-import { newestFirst, ripgrep, type SearchServices, stoppedNote } from "./ripgrep.ts";
+import { withLiteralBrackets } from "./globs.ts";
+import { newestFirst, ripgrep, type Search, type SearchServices, stoppedNote } from "./ripgrep.ts";
 
 export interface GlobOutput {
   filenames: string[];
@@ -26,13 +28,19 @@ export async function runGlob(
     );
   }
   const ignoring = /^(false|0)$/.test(env.CLAUDE_CODE_GLOB_NO_IGNORE ?? "");
-  const args = ["--files", `--glob=${glob}`, ...(ignoring ? [] : ["--no-ignore"])];
-  const search = await ripgrep({ args, directory, target: "./", terminator: "\0" }, context, services);
+  const list = (...args: string[]): Promise<Search> =>
+    ripgrep({ args: ["--files", ...args], directory, target: "./", terminator: "\0" }, context, services);
+  const search = await list(`--glob=${withLiteralBrackets(glob)}`, ...(ignoring ? [] : ["--no-ignore"]));
   const all = newestFirst(search);
+  if (all.length > limits.globMaxFiles) {
+    // Freshly installed dependencies are the newest files, and would crowd out the project's own.
+    const own = new Set((await list()).output.split("\0").map((name) => join(directory, name)));
+    all.sort((a, b) => Number(own.has(b)) - Number(own.has(a)));
+  }
   const filenames = all.slice(0, limits.globMaxFiles).map((path) => shortPath(path, context.session));
   const truncated = filenames.length < all.length;
   const more = truncated
-    ? [`The newest ${filenames.length} of ${all.length} files. Narrow the path or the pattern.`]
+    ? [`The newest ${filenames.length} of ${all.length} files, git-ignored ones last. Narrow the path or the pattern.`]
     : [];
   return {
     filenames,

@@ -3,6 +3,7 @@ import { plural, type ToolContext, truncate } from "@rein/core";
 import { statIfPresent } from "@rein/settings";
 import { missingFile, shortPath, statRegularFile } from "../files/paths.ts";
 import type { GrepInput } from "../grep.ts";
+import { filterGlobs } from "./globs.ts";
 import { comparePaths, newestFirst, ripgrep, type Search, type SearchServices, stoppedNote } from "./ripgrep.ts";
 
 export interface GrepOutput {
@@ -27,6 +28,7 @@ interface FileRows {
 
 /** Taken from rg past the cut, so that a secret across it is still recognised. */
 const BYTES_PAST_CUT = 1024;
+const LINE_BREAK = /\n|(?<![\\^])\\n/;
 const BINARY_NOTE = /^.*: (WARNING: stopped searching binary file after match|binary file matches) \(found .*\)\n/gm;
 
 export async function runGrep(input: GrepInput, context: ToolContext, services: SearchServices): Promise<GrepOutput> {
@@ -35,9 +37,11 @@ export async function runGrep(input: GrepInput, context: ToolContext, services: 
   const { output_mode: mode = "files_with_matches", path = session.cwd, offset = 0 } = input;
   const isDirectory = statIfPresent(path)?.isDirectory();
   if (!isDirectory && !statRegularFile(path)) throw missingFile(path, session);
+  const directory = isDirectory ? path : dirname(path);
+  const globs = filterGlobs(input.glob ?? "", directory, session.cwd).map((glob) => `--glob=${glob}`);
   const query = {
-    args: [...matchFlags(input), ...outputFlags(input, limits.grepMaxLineChars * 4 + BYTES_PAST_CUT)],
-    directory: isDirectory ? path : dirname(path),
+    args: [...matchFlags(input), ...globs, ...outputFlags(input, limits.grepMaxLineChars * 4 + BYTES_PAST_CUT)],
+    directory,
     target: isDirectory ? "./" : `./${basename(path)}`,
     terminator: mode === "files_with_matches" ? "\0" : "\n",
   };
@@ -52,6 +56,8 @@ export async function runGrep(input: GrepInput, context: ToolContext, services: 
     const notes = stoppedNote(search);
     if (total > end) notes.push(`Showing ${offset + 1}-${end} of ${plural(total, noun)}. Continue with offset ${end}.`);
     if (total > 0 && offset >= total) notes.push(`Offset ${offset} is past the ${plural(total, noun)} found.`);
+    if (total === 0 && !input.multiline && LINE_BREAK.test(input.pattern))
+      notes.push("No matches found. A pattern can match a line break only with multiline set.");
     if (!isDirectory && search.output.match(BINARY_NOTE)) notes.push("The file matches, but it is binary.");
     return { mode, appliedLimit: total > end ? limit : undefined, appliedOffset: offset || undefined, notes };
   };
@@ -99,13 +105,11 @@ export async function runGrep(input: GrepInput, context: ToolContext, services: 
 }
 
 function matchFlags(input: GrepInput): string[] {
-  const globs = input.glob?.match(/(?:\{[^}]*\}|[^\s,])+/g) ?? [];
   return [
     `--regexp=${input.pattern}`,
     // Look-around needs PCRE2, and `$` should match before CRLF too.
     "--engine=auto",
     "--crlf",
-    ...globs.map((glob) => `--glob=${glob.replace(/^\.\//, "/")}`),
     ...(input.type ? [`--type=${input.type}`] : []),
     ...(input["-i"] ? ["--ignore-case"] : []),
     ...(input.multiline ? ["--multiline", "--multiline-dotall"] : []),

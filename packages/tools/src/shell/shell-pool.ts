@@ -2,18 +2,7 @@ import type { Confinement, ShellHost } from "./host.ts";
 import { Reaper } from "./reaper.ts";
 import { ShellProcess, shellArguments } from "./shell-process.ts";
 import { mergePaths, type Snapshot, takeSnapshot } from "./snapshot.ts";
-import { findUserShell, type UserShell } from "./user-shell.ts";
-
-/** Scripts test for CLAUDECODE. The others keep programs from waiting for a person. */
-const UNATTENDED = {
-  CLAUDECODE: "1",
-  GIT_EDITOR: "true",
-  GIT_TERMINAL_PROMPT: "0",
-  GIT_PAGER: "cat",
-  PAGER: "cat",
-  EDITOR: "false",
-  VISUAL: "false",
-};
+import { findUserShell, UNATTENDED, type UserShell } from "./user-shell.ts";
 
 const DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
 

@@ -9,7 +9,7 @@ import type { Reaper } from "./reaper.ts";
 import searchFunctions from "./search-functions.sh" with { type: "text" };
 import bashScript from "./snapshot.bash" with { type: "text" };
 import zshScript from "./snapshot.zsh" with { type: "text" };
-import type { UserShell } from "./user-shell.ts";
+import { UNATTENDED, type UserShell } from "./user-shell.ts";
 
 export interface Snapshot {
   /** Descriptors of two scripts. The functions are apart because a heavy profile's take long to load. */
@@ -29,9 +29,13 @@ export interface SnapshotOptions {
 }
 
 const PART_COUNT = 5;
+const LOGIN_FILE = ".bash_profile";
 
-/** Each of these lets zsh run a program that a bash parser would take for a plain word. */
-const ZSH_GUARD = "\\builtin setopt no_bare_glob_qual no_extended_glob no_equals no_glob_subst\n";
+/**
+ * The first four let zsh run a program that a bash parser would take for a plain word. With the last,
+ * `grep --include=*.ts` would end with status 1, as if nothing matched, without ever running.
+ */
+const ZSH_GUARD = "\\builtin setopt no_bare_glob_qual no_extended_glob no_equals no_glob_subst no_nomatch\n";
 
 /** Runs the user's startup files once, and keeps their functions, aliases, options and variables as a script. */
 export async function takeSnapshot(options: SnapshotOptions): Promise<Snapshot> {
@@ -39,10 +43,10 @@ export async function takeSnapshot(options: SnapshotOptions): Promise<Snapshot> 
   const { home } = config.paths;
   const startupFiles =
     shell.kind === "bash"
-      ? [join(home, ".bashrc")]
+      ? [".bashrc", LOGIN_FILE].map((name) => join(home, name))
       : [".zshrc", ".zshenv"].map((name) => join(config.env.ZDOTDIR ?? home, name));
   const startupFile = startupFiles.find((path) => existsSync(path));
-  const parts = startupFile ? (await capture(options)).split("\0") : [];
+  const parts = startupFile ? (await capture(options, startupFile.endsWith(LOGIN_FILE))).split("\0") : [];
   const complete = parts.length > PART_COUNT;
   const [path, variables = "", names = "", functions = "", settings = ""] = complete ? parts : [];
   const ending = bytesOf(settings + (shell.kind === "zsh" ? ZSH_GUARD : ""));
@@ -75,18 +79,18 @@ function sealedFile(pieces: Buffer[]): number {
 }
 
 /** Latin-1 keeps the script's bytes as they are. */
-async function capture({ shell, config, reaper }: SnapshotOptions): Promise<string> {
+async function capture({ shell, config, reaper }: SnapshotOptions, login: boolean): Promise<string> {
   const [script, result] = [openMemoryFile(), openMemoryFile()];
   const marker = reaper.nextMarker();
   // Inherited variables keep their values, and those that the sandbox hides must not come back this way.
   const hidden = config.settings.sandbox?.credentials?.envVars?.map(({ name }) => name) ?? [];
-  const skipped = shellQuote(` ${[...Object.keys(config.env), ...hidden].join(" ")} `);
+  const skipped = shellQuote(` ${[...Object.keys({ ...config.env, ...UNATTENDED }), ...hidden].join(" ")} `);
   writeFileSync(script, `__rein_skipped=${skipped}\n${shell.kind === "zsh" ? zshScript : bashScript}`);
   // By path, as startup files may reuse any descriptor that they inherit.
   const [from, to] = [script, result].map((descriptor) => `/proc/${process.pid}/fd/${descriptor}`);
   try {
     // Interactive, or most startup files return at once. Not in the project, whose files they might act on.
-    const child = Bun.spawn([shell.program, "-i", "-c", `\\builtin source ${from} >|${to}`], {
+    const child = Bun.spawn([shell.program, login ? "-il" : "-i", "-c", `\\builtin source ${from} >|${to}`], {
       stdio: ["ignore", "ignore", "ignore"],
       env: { ...config.env, CLAUDECODE: "1", [MARKER_VARIABLE]: marker },
       cwd: existsSync(config.paths.home) ? config.paths.home : "/",

@@ -1,5 +1,6 @@
 # Runs after the user's startup files. Writes five parts, each ended by a NUL: the PATH, a script for the variables,
 # the functions' names, a script for the functions, and a script for the options and aliases.
+\builtin set +e
 zmodload zsh/parameter
 __rein_options=(${(f)"$(setopt)"})
 () {

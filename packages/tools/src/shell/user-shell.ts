@@ -5,6 +5,17 @@ export interface UserShell {
   program: string;
 }
 
+/** Scripts test for CLAUDECODE. The others keep programs from waiting for a person. */
+export const UNATTENDED = {
+  CLAUDECODE: "1",
+  GIT_EDITOR: "true",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_PAGER: "cat",
+  PAGER: "cat",
+  EDITOR: "false",
+  VISUAL: "false",
+};
+
 type Environment = Record<string, string>;
 
 /** Users of other shells, such as fish, get bash. */

@@ -1,6 +1,8 @@
 import { call, expect, hang, isAlive, newTextOf, say, test, textOf, until } from "../support/fixture.ts";
 import { ALLOW, declare, fixture } from "./servers.ts";
 
+const STREAM = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
+
 test("M2: a silent server times out visibly, and a noisy one connects", async ({ world }) => {
   declare(world, { silent: fixture({ waitFor: "never" }), noisy: fixture({ noise: 1_000_000 }) });
   const script = [call("mcp__noisy__echo"), say("done")];
@@ -71,4 +73,22 @@ test("/mcp disable lasts, and leaves Claude Code's file alone", async ({ world }
   expect(await slash("/mcp")).toBe("s (user): disabled\n");
   expect(await slash("/mcp enable s")).toContain("connected");
   expect(world.read("~/.claude.json")).toBe(before);
+});
+
+test("a call that runs past the server's timeout is cancelled", async ({ world }) => {
+  declare(world, { s: { ...fixture({ tools: ["stall"] }), timeout: 1000 } });
+  const finish = () => until(() => world.exists("cancelled")).then(() => say("done"));
+  const { model } = await world.ask("go", [call("mcp__s__stall"), finish], { args: ALLOW });
+  expect(model.results()[0]).toMatchObject({ isError: true, text: expect.stringContaining("timed out") });
+});
+
+test("an interrupt cancels the call at the server", async ({ world }) => {
+  declare(world, { s: fixture({ tools: ["stall"] }) });
+  await world.serve([call("mcp__s__stall")]);
+  const rein = world.spawn(["-p", ...STREAM, ...ALLOW]);
+  rein.sendUser("go");
+  await until(() => world.exists("stalled"));
+  rein.send({ type: "control_request", request_id: "1", request: { subtype: "interrupt" } });
+  await rein.waitForLine({ type: "result" });
+  await expect.poll(() => world.exists("cancelled")).toBe(true);
 });

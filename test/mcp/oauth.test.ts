@@ -104,6 +104,23 @@ test("sign in, refresh once across instances, and sign out", async ({ world }) =
   expect(await list()).toContain("needs-auth");
 });
 
+test("/mcp login opens the browser, and the server's tools arrive in the same conversation", async ({ world }) => {
+  using vault = protectedServer();
+  declare(world, { vault: { type: "http", url: vault.url } });
+  world.write({ [`${world.bin}/xdg-open`]: '#!/bin/sh\necho "$1" > opening; mv opening opened\n' });
+  const model = await world.serve([say("not yet"), call("CallTool", { name: "mcp__vault__open" }), say("finished")]);
+  const terminal = world.terminal(["--allowedTools", "mcp__vault", "--", "first"]);
+  await terminal.waitFor("not yet");
+  await terminal.submit("/mcp login vault");
+  await until(() => world.exists("opened"));
+  await fetch(world.read("opened").trim());
+  await terminal.waitFor("connected, 1 tool");
+  await terminal.submit("second");
+  await terminal.waitFor("finished");
+  expect(model.results()[0].text).toBe("opened");
+  expect(model.lastRequest.body.tools).toEqual(model.request(0).body.tools);
+});
+
 test("a pasted address completes a sign-in, and its token goes to no other address", async ({ world }) => {
   using vault = protectedServer();
   declare(world, { vault: { type: "http", url: vault.url } });

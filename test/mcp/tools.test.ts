@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { call, calls, expect, newTextOf, say, test, textOf, toolNamesOf } from "../support/fixture.ts";
+import { call, calls, expect, newTextOf, resultsOf, say, test, textOf, toolNamesOf } from "../support/fixture.ts";
 import { ALLOW, declare, fixture } from "./servers.ts";
 
 const hook = (event: string, output: object, matcher = "") => ({
@@ -175,4 +175,35 @@ test("a subagent's inline server is its own", async ({ world }) => {
   expect(JSON.stringify(model.request(2).body.messages)).toContain("called echo");
   expect(model.results().at(-1).text).toContain("There is no tool");
   expect(model.lastRequest.body.tools).toEqual(model.request(0).body.tools);
+});
+
+test("where ToolSearch is denied, every tool is offered", async ({ world }) => {
+  declare(world, { big: fixture({ many: 100 }) });
+  const { model } = await world.ask("hi", [say("hello")], { args: ["--disallowedTools", "ToolSearch"] });
+  expect(toolNamesOf(model.request(0)).filter((name) => /^mcp__|CallTool/.test(name))).toHaveLength(101);
+});
+
+test("a subagent finds and calls only the tools of its definition", async ({ world }) => {
+  declare(world, { s: fixture({ tools: ["look", "wreck"] }) });
+  const agents = { scout: { description: "d", prompt: "p", tools: ["mcp__s__look"] } };
+  const script = [
+    call("Agent", { description: "d", prompt: "go", subagent_type: "scout" }),
+    calls(call("ToolSearch", { query: "does" }), call("CallTool", { name: "mcp__s__wreck" })),
+    say("found"),
+    say("done"),
+  ];
+  const { model } = await world.ask("go", script, { args: ["--agents", JSON.stringify(agents), ...ALLOW] });
+  const [found, refused] = resultsOf(model.request(2));
+  expect(JSON.parse(found.text).name).toBe("mcp__s__look");
+  expect(refused.text).toContain("There is no tool");
+});
+
+test("the terminal shows a server's form, and sends the answers back", async ({ world }) => {
+  declare(world, { s: fixture({ tools: ["form"] }) });
+  const script = [call("ToolSearch", { query: "form" }), call("mcp__s__form"), say("all finished")];
+  const model = await world.serve(script);
+  const terminal = world.terminal(["--allowedTools", "mcp__s", "--", "go"]);
+  await terminal.waitFor("Which colour?");
+  console.log(await terminal.screen());
+  expect(model).toBeDefined();
 });

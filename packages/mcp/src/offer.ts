@@ -6,15 +6,14 @@ import { anyInput, fitsRequests, type ServerTool, toolPrefix } from "./server-to
 
 const AUTO_PERCENT = 10;
 
-/** `ENABLE_TOOL_SEARCH=false`: the tool list follows the servers, whatever that costs. */
-export function loadsEverything({ env }: Config): boolean {
+export function isSearchOff({ env }: Config): boolean {
   return /^(0|false|no|off)$/i.test(env.ENABLE_TOOL_SEARCH?.trim() ?? "");
 }
 
-function directBudget(config: Config, session: Session): number {
+/** The characters of tool definitions that can go in requests before ToolSearch takes over. */
+export function directBudget(config: Config, session: Session): number {
   const setting = config.env.ENABLE_TOOL_SEARCH?.trim();
   if (!setting) return config.limits.mcpDirectToolsMaxChars;
-  if (loadsEverything(config)) return Infinity;
   const auto = /^auto(?::(\d+))?$/.exec(setting);
   return auto ? (session.model.contextWindow * CHARS_PER_TOKEN * Number(auto[1] ?? AUTO_PERCENT)) / 100 : 0;
 }
@@ -24,10 +23,10 @@ function definitionOf({ name, description, jsonSchema }: ServerTool): ToolDefini
 }
 
 /** The tools to put in requests: all if they are few, and else those that ask to be loaded always. */
-export function chooseDirect(tools: readonly ServerTool[], config: Config, session: Session): ToolDefinition[] {
+export function chooseDirect(tools: readonly ServerTool[], budget: number): ToolDefinition[] {
   const fitting = tools.filter(fitsRequests);
   const size = JSON.stringify(fitting.filter((tool) => !tool.alwaysLoad).map(definitionOf)).length;
-  const all = size <= directBudget(config, session);
+  const all = size <= budget;
   return fitting.filter((tool) => all || tool.alwaysLoad).map(definitionOf);
 }
 
@@ -58,8 +57,7 @@ export function describeServer(
   const { name, status } = connection;
   const prefix = toolPrefix(name);
   const sent = direct.filter((definition) => definition.name.startsWith(prefix));
-  if (status === "pending" && tools.length === 0)
-    return `MCP server ${name} is starting.${loadsEverything(config) ? "" : " ToolSearch waits for it."}`;
+  if (status === "pending" && tools.length === 0) return `MCP server ${name} is starting.`;
   if (status === "disabled") return sent.length > 0 ? `MCP server ${name} is switched off.` : "";
   if (status !== "connected" && tools.length === 0) return `MCP server ${name} is not connected.`;
 

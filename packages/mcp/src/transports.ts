@@ -33,8 +33,8 @@ export function stdioTransport(child: ServerProcess, maxMessageChars: number): S
       transport.onmessage?.(JSONRPCMessageSchema.parse(parseShallowJson(line)));
     } catch (error) {
       // Many servers print a banner or a log among their messages.
-      if (!(error instanceof RangeError)) return;
-      transport.ending = `It sent a message that cannot be read: ${error.message}`;
+      if (!(error instanceof RangeError && line.startsWith("{"))) return;
+      transport.ending = `It sent a message that cannot be read: it is ${error.message}.`;
       void child.stop();
     }
   }

@@ -1,6 +1,6 @@
 import { abortable, lazy, perSession, type Session, type Tool, type ToolDefinition } from "@rein/core";
 import type { Connection } from "@rein/mcp/connection";
-import { chooseDirect, describeServer, loadsEverything, pinnedTool } from "@rein/mcp/offer";
+import { chooseDirect, describeServer, directBudget, isSearchOff, pinnedTool } from "@rein/mcp/offer";
 import { hasResources, READ_RESOURCE, resourceTools } from "@rein/mcp/resources";
 import { type ServerTool, serverTools, toolPrefix } from "@rein/mcp/server-tools";
 import { searchAndCallTools, TOOL_SEARCH } from "@rein/mcp/tool-search";
@@ -75,8 +75,7 @@ export class Offers {
     if (state.announced === this.revision) return;
     state.announced = this.revision;
     const servers = this.hub.serversOf(session).filter((server) => this.reachable(server, session));
-    // Without the way to deferred tools there is nothing to keep stable for.
-    if (!state.offer?.search || loadsEverything(config)) {
+    if (!state.offer?.search || this.loadsEverything(session)) {
       state.offer = this.choose(session);
       state.tools = undefined;
     }
@@ -95,17 +94,23 @@ export class Offers {
     const servers = this.hub.serversOf(session).filter(({ server, status }) => server && status !== "disabled");
     const recorded = session.transcript.prefix?.tools ?? [];
     const holds = (name: string): boolean => recorded.some((definition) => definition.name === name);
-    if (holds(TOOL_SEARCH) && !loadsEverything(config)) {
+    const everything = this.loadsEverything(session);
+    if (holds(TOOL_SEARCH) && !everything) {
       const direct = recorded.filter(({ name }) => servers.some((server) => name.startsWith(toolPrefix(server.name))));
       return { direct, search: true, resources: holds(READ_RESOURCE) };
     }
     const tools = servers.flatMap((server) => this.allowed(server, session));
-    const direct = chooseDirect(tools, config, session);
+    const direct = chooseDirect(tools, everything ? Infinity : directBudget(config, session));
     return {
       direct,
-      search: loadsEverything(config) ? direct.length < tools.length : servers.length > 0,
+      search: everything ? direct.length < tools.length : servers.length > 0,
       resources: servers.some((server) => server.status !== "connected" || hasResources(server)),
     };
+  }
+
+  /** Where search is switched off or denied, the tool list has to follow the servers, whatever that costs. */
+  private loadsEverything(session: Session): boolean {
+    return isSearchOff(this.hub.runtime.config) || !this.doors().every((tool) => this.permits(tool, session));
   }
 
   /** The same tests that `availableTools` makes. */

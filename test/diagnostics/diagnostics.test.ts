@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { call, expect, isAlive, newTextOf, say, test, until, type World } from "../support/fixture.ts";
+import { call, descendantsOf, expect, isAlive, newTextOf, say, test, until, type World } from "../support/fixture.ts";
 
 const MODULES = join(import.meta.dirname, "../../node_modules");
 const pyright = {
@@ -88,4 +88,19 @@ test("a missing program or a bad entry is named once, and edits go on", async ({
   expect(stderr).toContain('kit:bad: its "extensionToLanguage" is wrong');
   expect(stderr.match(/Cannot start no-such-server/g)).toHaveLength(1);
   expect([world.read("b.go"), code]).toEqual(["x", 0]);
+});
+
+test("a crashed server starts again at the next edit", async ({ world }) => {
+  const { command, args } = typescript;
+  const wrapped = { ...typescript, command: "sh", args: ["-c", 'echo $$ > pid; exec "$@"', "sh", command, ...args] };
+  const crash = async () => {
+    const pid = Number(world.read("pid"));
+    const family = [pid, ...descendantsOf(pid)];
+    process.kill(pid, "SIGKILL");
+    await until(() => !family.some(isAlive));
+    return edit(world, "a.ts", "1", '"one"');
+  };
+  const script = [write(world, "a.ts", "export const size: number = 1;\n"), crash, say("done")];
+  const { model } = await world.ask("go", script, withServers(world, { wrapped }));
+  expect(newTextOf(model.request(2))).toContain("a.ts:1:14 Type 'string' is not assignable");
 });

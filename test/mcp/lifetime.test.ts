@@ -92,3 +92,15 @@ test("an interrupt cancels the call at the server", async ({ world }) => {
   await rein.waitForLine({ type: "result" });
   await expect.poll(() => world.exists("cancelled")).toBe(true);
 });
+
+test("/reload-plugins starts a plugin's new server", async ({ world }) => {
+  world.write({ "~/kit/.claude-plugin/plugin.json": { name: "kit" } });
+  const model = await world.serve([call("mcp__plugin_kit_tea__echo"), say("done")]);
+  const rein = world.spawn(["-p", ...STREAM, "--plugin-dir", world.path("~/kit"), ...ALLOW]);
+  for (const prompt of ["/mcp", "/reload-plugins", "go"]) {
+    rein.sendUser(prompt);
+    await rein.waitForLine({ type: "result" });
+    world.write({ "~/kit/.mcp.json": { tea: fixture() } });
+  }
+  expect(model.results()[0].text).toBe("called echo {}");
+});

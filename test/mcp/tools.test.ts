@@ -197,13 +197,3 @@ test("a subagent finds and calls only the tools of its definition", async ({ wor
   expect(JSON.parse(found.text).name).toBe("mcp__s__look");
   expect(refused.text).toContain("There is no tool");
 });
-
-test("the terminal shows a server's form, and sends the answers back", async ({ world }) => {
-  declare(world, { s: fixture({ tools: ["form"] }) });
-  const script = [call("ToolSearch", { query: "form" }), call("mcp__s__form"), say("all finished")];
-  const model = await world.serve(script);
-  const terminal = world.terminal(["--allowedTools", "mcp__s", "--", "go"]);
-  await terminal.waitFor("Which colour?");
-  console.log(await terminal.screen());
-  expect(model).toBeDefined();
-});

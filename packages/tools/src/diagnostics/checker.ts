@@ -38,6 +38,7 @@ export class Checker {
   private server?: LanguageServer;
   private starts = 0;
   private warm = false;
+  private givenUp = false;
   private work: Promise<void> = Promise.resolve();
 
   constructor(
@@ -48,20 +49,20 @@ export class Checker {
 
   /** `before` is what the file held ahead of this edit. */
   edited(path: string, before: string | undefined, editor: Session): void {
-    const { restartOnCrash, maxRestarts = this.config.limits.languageServerMaxRestarts, name } = this.declaration;
-    if (!this.server && this.starts > (restartOnCrash ? maxRestarts : 0)) return;
     this.files.set(path, { ...this.files.get(path), editor });
     this.work = this.work
-      .then(() => this.check(path, before))
+      .then(() => this.checkOrRestart(path, before))
       .catch((error) => {
-        void this.server?.child.stop();
-        this.server = undefined;
-        // One that has never worked will not work at the next edit.
-        if (!this.warm) this.starts = Infinity;
-        const text = `The language server ${name} is not checking edits. ${oneLine(messageOf(error), MESSAGE_CHARS)}`;
+        const cause = oneLine(messageOf(error), MESSAGE_CHARS);
+        const text = `The language server ${this.declaration.name} is not checking edits. ${cause}`;
         editor.emit({ type: "notice", level: "warning", text });
       });
     this.waiting.set(editor, this.work);
+  }
+
+  /** From now on a server that ends stays ended. */
+  retire(): void {
+    this.givenUp = true;
   }
 
   /** Waits a little for the reports on `session`'s edits, and gives the errors that it has not been told of. */
@@ -86,8 +87,25 @@ export class Checker {
     });
   }
 
+  private async checkOrRestart(path: string, before: string | undefined): Promise<void> {
+    const { restartOnCrash, maxRestarts = this.config.limits.languageServerMaxRestarts } = this.declaration;
+    while (!this.givenUp) {
+      try {
+        return await this.check(path, before);
+      } catch (error) {
+        if (this.givenUp) return;
+        void this.server?.child.stop();
+        // A write to a server that has died fails with a cause that says less than its last words.
+        const cause = this.warm ? await this.server?.gone.catch((ending: unknown) => ending) : undefined;
+        this.server = undefined;
+        // One that has never worked will not work at the next try.
+        this.givenUp ||= !this.warm || !restartOnCrash || this.starts > maxRestarts;
+        if (this.givenUp) throw cause ?? error;
+      }
+    }
+  }
+
   private async check(path: string, before: string | undefined): Promise<void> {
-    if (!this.server && this.starts === Infinity) return;
     const server = this.server ?? (await this.start());
     const { diagnosticsFirstWaitMs, diagnosticsWaitMs } = this.config.limits;
     // Half each, since a file's first edit takes two reports.
@@ -116,9 +134,6 @@ export class Checker {
       for (const { editor } of this.files.values()) this.untold.add(editor);
     });
     this.server = server;
-    server.gone.catch(() => {
-      if (this.server === server) this.server = undefined;
-    });
     await Promise.race([server.start(), server.gone]);
     return server;
   }

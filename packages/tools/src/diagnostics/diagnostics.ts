@@ -38,6 +38,7 @@ export class Diagnostics {
   }
 
   close(): Promise<void> {
+    for (const checker of this.checkers) checker.retire();
     return this.processes.close();
   }
 }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { isAlive, until } from "./wait.ts";
 
 export type JsonObject = Record<string, unknown>;
@@ -161,4 +161,15 @@ export function descendantsOf(pid: number): number[] {
   } catch {
     return [];
   }
+}
+
+export function processesIn(directory: string): number[] {
+  const worksThere = (pid: number): boolean => {
+    try {
+      return `${readlinkSync(`/proc/${pid}/cwd`)}/`.startsWith(`${directory}/`);
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync("/proc").map(Number).filter(worksThere);
 }

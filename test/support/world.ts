@@ -4,7 +4,15 @@ import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Script } from "./model/script.ts";
 import { type ModelOptions, type ScriptedModel, startModel } from "./model/server.ts";
-import { type JsonObject, type Launch, parseJsonLines, Running, type RunResult } from "./process.ts";
+import {
+  type JsonObject,
+  killTree,
+  type Launch,
+  parseJsonLines,
+  processesIn,
+  Running,
+  type RunResult,
+} from "./process.ts";
 import { SYSTEM_PATH } from "./programs.ts";
 import { Terminal, type TerminalSize } from "./terminal.ts";
 
@@ -180,8 +188,14 @@ export class World {
     return parseJsonLines(this.read(this.transcriptPath(sessionId)));
   }
 
+  /** The processes that work in the project, even those whose parent has gone. */
+  processes(): number[] {
+    return processesIn(this.project);
+  }
+
   async destroy(): Promise<void> {
     await Promise.all(this.started.map((started) => started.destroy()));
+    await Promise.all(this.processes().map(killTree));
     for (const model of this.models) model.close();
     try {
       rmSync(this.root, { recursive: true, force: true });

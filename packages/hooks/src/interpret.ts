@@ -1,4 +1,11 @@
-import { type HookOutcome, type JsonObject, messageOf, oneLine, permissionAnswerSchema } from "@rein/core";
+import {
+  type HookOutcome,
+  type JsonObject,
+  messageOf,
+  oneLine,
+  parseShallowJson,
+  permissionAnswerSchema,
+} from "@rein/core";
 import { isJsonObject } from "@rein/settings";
 import * as z from "zod";
 import { HOOK_EVENTS } from "./events.ts";
@@ -43,7 +50,7 @@ export function interpret(hook: Hook, raw: RawResult, input: JsonObject): Decisi
 
   if (isJson) {
     try {
-      decision = fromJson(JSON.parse(stdout), event, input);
+      decision = fromJson(parseShallowJson(stdout), event, input);
     } catch (problem) {
       error = `its JSON is not valid: ${problem instanceof z.ZodError ? z.prettifyError(problem) : messageOf(problem)}`;
     }

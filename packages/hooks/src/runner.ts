@@ -13,7 +13,7 @@ import {
 import { type Config, ensurePrivateDirectory, writeAtomic } from "@rein/settings";
 import { HOOK_EVENTS } from "./events.ts";
 import { type Hook, nameOf, type RawResult } from "./handler.ts";
-import { runCommand } from "./handlers/command.ts";
+import { type Guard, runCommand } from "./handlers/command.ts";
 import { runHttp } from "./handlers/http.ts";
 import { fillFromInput } from "./handlers/mcp-tool.ts";
 import { type AskModel, runModel } from "./handlers/model.ts";
@@ -24,6 +24,7 @@ import type { HookRegistry } from "./registry.ts";
 export interface HookServices {
   ruleMatches(rule: string, call: ToolCall, session: Session): boolean | Promise<boolean>;
   mask(text: string): string;
+  guard: Guard;
   askModel(session: Session, signal: AbortSignal): AskModel;
   callMcpTool(name: string, input: JsonObject, session: Session, signal: AbortSignal): Promise<string>;
   /** Whether `session` is itself the work of an agent hook. */
@@ -156,7 +157,7 @@ export class HookRunner {
     switch (handler.type) {
       case "command": {
         const cwd = [session.cwd, config.cwd, config.paths.home].find((path) => existsSync(path)) ?? "/";
-        const place = { cwd, env: this.environmentOf(hook, session), limits: config.limits };
+        const place = { guard: services.guard, cwd, env: this.environmentOf(hook, session), limits: config.limits };
         return runCommand(handler, JSON.stringify(input), place, signal);
       }
       case "http":

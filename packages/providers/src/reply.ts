@@ -3,6 +3,7 @@ import {
   type AssistantMessage,
   messageOf,
   oneLine,
+  parseShallowJson,
   type StreamDelta,
   type StreamEvent,
   type Usage,
@@ -92,7 +93,7 @@ export class ReplyBuilder {
     if (!open || !("input" in open.block)) return;
     const { block, json } = open;
     try {
-      block.input = json.trim() === "" ? (block.input ?? {}) : JSON.parse(json);
+      block.input = json.trim() === "" ? (block.input ?? {}) : parseShallowJson(json);
       if (!isJsonObject(block.input)) throw new Error("it is another kind of value");
     } catch (error) {
       block.input = {};

@@ -1,5 +1,4 @@
-import type { JsonObject } from "@rein/core";
-import { messageOf } from "@rein/core";
+import { type JsonObject, messageOf, parseShallowJson } from "@rein/core";
 import { readTextFile } from "./files.ts";
 import { isJsonObject } from "./json.ts";
 
@@ -31,7 +30,7 @@ const MAX_BYTES = 256 * 1024 * 1024;
 export function readClaudeState(path: string, warn: (message: string) => void): ClaudeState {
   let state: JsonObject = {};
   try {
-    state = objectOrEmpty(JSON.parse(readTextFile(path, MAX_BYTES) || "{}"));
+    state = objectOrEmpty(parseShallowJson(readTextFile(path, MAX_BYTES) || "{}"));
   } catch (error) {
     const cause = error instanceof SyntaxError ? "It is not valid JSON." : messageOf(error);
     warn(`Skipped the MCP servers and trusted folders in ${path}. ${cause}`);

@@ -1,4 +1,4 @@
-import { type JsonObject, UserError } from "@rein/core";
+import { type JsonObject, parseShallowJson, UserError } from "@rein/core";
 import type * as z from "zod";
 import { withFileLock } from "./file-lock.ts";
 import { readTextFile, writeAtomic } from "./files.ts";
@@ -18,8 +18,9 @@ function locator(): typeof import("./json-location.ts") {
 function parseUnchecked(text: string, name: string): unknown {
   if (text.trim() === "") return {};
   try {
-    return JSON.parse(text);
-  } catch {
+    return parseShallowJson(text);
+  } catch (error) {
+    if (error instanceof RangeError) throw new UserError(`${name} is ${error.message}. Flatten it.`);
     const { line, cause } = locator().locateSyntaxError(text);
     throw new UserError(
       `${name}, line ${line}: not valid JSON (${cause}). Fix it; JSON allows no comments or trailing commas.`,

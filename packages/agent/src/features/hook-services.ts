@@ -1,12 +1,15 @@
-import { type AgentDefinition, abortable, textBlock, textOf } from "@rein/core";
+import { type AgentDefinition, abortable, lazy, textBlock, textOf } from "@rein/core";
 import type { HookServices } from "@rein/hooks/runner";
+import { Reaper } from "@rein/tools/shell/reaper";
 import type { Runtime } from "../runtime.ts";
 import { availableTools } from "../toolbox.ts";
 
 const HOOK_AGENT = "agent hook";
 
 export function hookServices(runtime: Runtime): HookServices {
+  const reaper = lazy(() => new Reaper(runtime.config.env.PATH));
   return {
+    guard: (start) => reaper().guard(start),
     ruleMatches: (rule, call, session) => runtime.permissions.matches(rule, call, session),
     mask: (text) => runtime.secrets.mask(text),
     isHookAgent: (session) => session.subagent?.definition.source === HOOK_AGENT,

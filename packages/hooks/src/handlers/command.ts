@@ -4,7 +4,11 @@ import type { Limits } from "@rein/settings";
 import type { HandlerOf, RawResult } from "../handler.ts";
 import { quotePaths, substitutePaths } from "./path-variables.ts";
 
+/** Sees to it that a process which still runs when rein dies is ended. It must have `marking` in its environment. */
+export type Guard = <Child extends Bun.Subprocess>(start: (marking: Record<string, string>) => Child) => Child;
+
 export interface CommandPlace {
+  guard: Guard;
   cwd: string;
   env: Record<string, string>;
   limits: Limits;
@@ -16,14 +20,22 @@ const SHELL = existsSync("/bin/bash") ? ["/bin/bash", "--norc", "-c"] : ["/bin/s
 export async function runCommand(
   { command, args }: HandlerOf<"command">,
   input: string,
-  { cwd, env, limits }: CommandPlace,
+  { guard, cwd, env, limits }: CommandPlace,
   signal: AbortSignal,
 ): Promise<RawResult> {
   const argv = args
     ? [command, ...args].map((word) => substitutePaths(word, env))
     : [...SHELL, quotePaths(command, env)];
   // A session of its own keeps it off the terminal, and lets its children be ended with it.
-  const child = Bun.spawn(argv, { cwd, env, stdin: Buffer.from(`${input}\n`), stderr: "pipe", detached: true });
+  const child = guard((marking) =>
+    Bun.spawn(argv, {
+      cwd,
+      env: { ...env, ...marking },
+      stdin: Buffer.from(`${input}\n`),
+      stderr: "pipe",
+      detached: true,
+    }),
+  );
   const stdout = collect(child.stdout, limits.hookOutputMaxBytes);
   const stderr = collect(child.stderr, limits.hookOutputMaxBytes);
   try {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { messageOf } from "@rein/core";
+import { messageOf, parseShallowJson } from "@rein/core";
 import { type Frontmatter, parseFrontmatter } from "../frontmatter.ts";
 import { InstructionReader } from "../instructions/reader.ts";
 import { isJsonObject } from "../json.ts";
@@ -36,7 +36,7 @@ export function serverFileItems(site: Site, path: string): GatedItem[] {
   return inspect(site, path, (text) => {
     let content: unknown;
     try {
-      content = JSON.parse(text || "{}");
+      content = parseShallowJson(text || "{}");
     } catch {
       // A broken file starts no server, and whoever loads it names the line.
       return [];

@@ -32,6 +32,14 @@ export class Reaper {
     this.tell(String(shellPid));
   }
 
+  /** Starts a session leader that is watched only while it runs: what it leaves behind on purpose is spared. */
+  guard<Child extends Bun.Subprocess>(start: (marking: Record<string, string>) => Child): Child {
+    const child = start({ [MARKER_VARIABLE]: this.nextMarker() });
+    this.watch(child.pid);
+    void child.exited.then(() => this.tell(`-${child.pid}`));
+    return child;
+  }
+
   /** The sandbox removes these itself, unless rein is killed. */
   watchPlaceholders(paths: readonly string[]): void {
     for (const path of paths) {

@@ -5,15 +5,16 @@ import { type Config, isJsonObject, readJsonFile, statIfPresent } from "@rein/se
 import { gatedItem } from "@rein/settings/trust/items";
 import * as z from "zod";
 import type { IndexCache, Watch } from "./index-cache.ts";
-import { claudeRoot, type LoadOptions, type Place } from "./places.ts";
+import { claudeRoot, INSTALLED_FILE, type LoadOptions, type Place } from "./places.ts";
 import { requireAllowedMarketplace } from "./policy.ts";
-import { type PluginContents, scanPlugin } from "./scan-plugin.ts";
+import type { PluginContents, ScanOptions } from "./scan-plugin.ts";
 import {
   chooseInstallations,
   enabledSetting,
   type Installation,
   MARKETPLACES_FILE,
   marketplaceFile,
+  readInstalled,
   readKnownMarketplaces,
   splitId,
 } from "./state.ts";
@@ -24,6 +25,11 @@ export interface LoadedPlugin {
   plugin: Plugin;
   contents: PluginContents;
   origin: Origin;
+}
+
+/** The manifest's schema is built only when the index misses. */
+function scanPlugin(config: Config, root: string, options: ScanOptions): PluginContents {
+  return (require("./scan-plugin.ts") as typeof import("./scan-plugin.ts")).scanPlugin(config, root, options);
 }
 
 export class PluginLoader {
@@ -78,7 +84,11 @@ export class PluginLoader {
 
   private installed(): LoadedPlugin[] {
     const { config, problems } = this;
-    const installations = chooseInstallations(config, (message) => problems.push({ type: "error", message }));
+    const installations = chooseInstallations(
+      config,
+      (message) => problems.push({ type: "error", message }),
+      (...args) => this.records(...args),
+    );
     const ids = new Set(installations.map(({ id }) => id));
     for (const [id, enabled] of Object.entries(config.settings.enabledPlugins ?? {})) {
       if (enabled !== true || ids.has(id) || /@(builtin|inline|skills-dir)$/.test(id)) continue;
@@ -99,6 +109,18 @@ export class PluginLoader {
         return (enabled ?? contents.defaultEnabled) ? this.loaded(id, installPath, contents) : undefined;
       });
     });
+  }
+
+  private records(root: string, own: boolean, report: (message: string) => void): Installation[] {
+    const path = join(root, INSTALLED_FILE);
+    if (!existsSync(path)) return [];
+    const { installations, errors } = this.cache.scan(path, String(own), (watch) => {
+      const errors: string[] = [];
+      watch(path);
+      return { installations: readInstalled(root, own, (message) => errors.push(message)), errors };
+    });
+    errors.forEach(report);
+    return installations;
   }
 
   private amongSkills(root: string, place: Place): LoadedPlugin | undefined {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { lazy, messageOf, UserError } from "@rein/core";
+import { type JsonObject, lazy, messageOf, UserError } from "@rein/core";
 import { type Config, isJsonObject, readJsonFile, realPath } from "@rein/settings";
 import * as z from "zod";
 import { claudeRoot, INSTALLED_FILE, ownRoot } from "./places.ts";
@@ -8,18 +8,11 @@ export const STATE_VERSION = 2;
 export const MARKETPLACES_FILE = "known_marketplaces.json";
 export const MARKETPLACE_FILE = ".claude-plugin/marketplace.json";
 
-const recordSchema = z.looseObject({
-  scope: z.string().default("user"),
-  projectPath: z.string().optional(),
-  installPath: z.string(),
-  version: z.string().optional(),
-});
-const installedSchema = z.object({
-  version: z.number().optional(),
-  plugins: z.record(z.string(), z.unknown()).default({}),
-});
-
-export interface InstallRecord extends z.output<typeof recordSchema> {
+export interface InstallRecord extends JsonObject {
+  scope: string;
+  projectPath?: string;
+  installPath: string;
+  version?: string;
   /** In rein's own records: the marketplace's entry and source, as they were at install. */
   entry?: unknown;
   marketplaceSource?: unknown;
@@ -37,6 +30,17 @@ export interface KnownMarketplace {
   lastUpdated?: string;
 }
 
+const recordSchema = lazy(() =>
+  z.looseObject({
+    scope: z.string().default("user"),
+    projectPath: z.string().optional(),
+    installPath: z.string(),
+    version: z.string().optional(),
+  }),
+);
+const installedSchema = lazy(() =>
+  z.object({ version: z.number().optional(), plugins: z.record(z.string(), z.unknown()).default({}) }),
+);
 const knownSchema = lazy(() =>
   z.object({ source: z.unknown().optional(), installLocation: z.string(), lastUpdated: z.string().optional() }),
 );
@@ -44,11 +48,11 @@ const knownSchema = lazy(() =>
 /** Every record of one state folder. A record that cannot be read leaves the others. */
 export function readInstalled(root: string, own: boolean, report: (message: string) => void): Installation[] {
   const path = join(root, INSTALLED_FILE);
-  const state = readJsonFile(path, installedSchema);
+  const state = readJsonFile(path, installedSchema());
   if (own && (state?.version ?? 0) > STATE_VERSION) throw new UserError(`${path} is from a newer rein. Update rein.`);
   return Object.entries(state?.plugins ?? {}).flatMap(([id, records]) =>
     [records].flat().flatMap((written) => {
-      const { data } = recordSchema.safeParse(written, { jitless: true });
+      const { data } = recordSchema().safeParse(written, { jitless: true });
       if (!data) report(`${path}: the record of ${id} cannot be read. Fix or remove it.`);
       return data ? { ...data, id, own } : [];
     }),
@@ -56,10 +60,14 @@ export function readInstalled(root: string, own: boolean, report: (message: stri
 }
 
 /** For each id, the installation that applies here: this project's before the user's, and rein's before Claude Code's. */
-export function chooseInstallations(config: Config, report: (message: string) => void): Installation[] {
+export function chooseInstallations(
+  config: Config,
+  report: (message: string) => void,
+  read: typeof readInstalled = readInstalled,
+): Installation[] {
   const all = [ownRoot(config), claudeRoot(config)].flatMap((root, index) => {
     try {
-      return readInstalled(root, index === 0, report);
+      return read(root, index === 0, report);
     } catch (error) {
       report(messageOf(error));
       return [];

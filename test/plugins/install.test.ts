@@ -1,5 +1,5 @@
 import { readdirSync, readlinkSync, statSync, symlinkSync } from "node:fs";
-import { expect, say, test } from "../support/fixture.ts";
+import { expect, lacks, say, test } from "../support/fixture.ts";
 import { catalogue, commit, hook, markdown, plugin, sent, shop, shown, under } from "./helpers.ts";
 
 const installed = async (world) => (await plugin(world, "list", "--json")).json();
@@ -110,7 +110,7 @@ test("git sources: url, url with a path, git-subdir and GitHub, by sha or ref", 
   expect(readdirSync(world.path("~/.rein/plugins/staging"))).toEqual([]);
 });
 
-test.skipIf(!Bun.which("npm"))("an npm source, with its modes and without its scripts", async ({ world }) => {
+test.skipIf(lacks("npm"))("an npm source, with its modes and without its scripts", async ({ world }) => {
   const manifest = { name: "kit", version: "1.2.3", scripts: { prepare: `touch ${world.path("ran")}` } };
   world.write(
     under("../package", { "package.json": manifest, "commands/brew.md": "From npm", "bin/pour": "#!/bin/sh\n" }),

@@ -64,12 +64,18 @@ test.for([
   ["disable-model-invocation: yes\nuser-invocable: off", { userOnly: true, modelOnly: true }],
 ])("frontmatter: %j", async ([fields, expected], { world }) => {
   const text = markdown(fields);
-  const forms = { plain: text, windows: `\uFEFF${text.replaceAll("\n", "\r\n")}`, spaced: `\n${text}` };
+  const forms = {
+    plain: text,
+    windows: `\uFEFF${text.replaceAll("\n", "\r\n")}`,
+    spaced: `\n${text}`,
+    mac: text.replaceAll("\n", "\r"),
+    pasted: text.replaceAll(" ", "\u00a0"),
+  };
   const { skills } = await load(
     world,
     Object.fromEntries(Object.entries(forms).map(([name, form]) => [`commands/${name}.md`, form])),
   );
-  expect(skills).toMatchObject([expected, expected, expected]);
+  expect(skills).toMatchObject(Object.keys(forms).map(() => expected));
 });
 
 test.for([

@@ -221,3 +221,8 @@ test("/init asks for a CLAUDE.md, unless the user has an /init", async ({ world 
   world.write({ "~/.claude/commands/init.md": "My own" });
   expect(await sent(world, "/init")).not.toContain("Write a CLAUDE.md");
 });
+
+test.for(["\n", "\uFEFF"])("trust sees the same frontmatter as the loader, after %j", async (start, { world }) => {
+  world.write({ ".claude/commands/a.md": start + markdown("allowed-tools: Bash") });
+  expect(await shown(world, "/a")).toContain("allowed-tools: Bash");
+});

@@ -7,8 +7,7 @@ export function readDefinition(config: Config, path: string): Frontmatter {
   const source = config.texts.read(path, config.limits.definitionMaxBytes);
   if (source === undefined) throw new UserError(`${path} is gone. Run /reload-plugins.`);
   if (source.includes("\0")) throw new UserError(`${path} is not UTF-8 text. Save it as UTF-8.`);
-  // Ignoring the block would drop its restrictions in silence.
-  return parseFrontmatter(source.replace(/^\s+(?=---\s)/, ""));
+  return parseFrontmatter(source);
 }
 
 export function text(value: unknown): string | undefined {

@@ -7,6 +7,8 @@ export interface Frontmatter {
 }
 
 const BLOCK = /^---[ \t]*\n((?:[^\n]*\n)*?)---[ \t]*(?:\n|$)/;
+/** Missing a block over these would drop its restrictions in silence. */
+const BLANKS_BEFORE_BLOCK = /^\s+(?=---[ \t]*\n[\w-]+:)/;
 const KEY = /^([A-Za-z_][\w-]*):(?:[ \t]|$)/;
 
 /** Keys whose value is text, even where YAML would read a list or a number. */
@@ -22,10 +24,14 @@ const KNOWN_KEYS = new Set([
 
 /** Splits Markdown into frontmatter and body, with LF line ends. Invalid YAML is recovered key by key. */
 export function parseFrontmatter(source: string): Frontmatter {
-  const text = source.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+  const text = source
+    .replace(/^\uFEFF/, "")
+    .replace(/\r\n?/g, "\n")
+    .replace(BLANKS_BEFORE_BLOCK, "");
   const match = BLOCK.exec(text);
   if (!match) return { data: {}, body: text };
-  const block = match[1] ?? "";
+  // Text pasted from a web page often has no-break spaces, which YAML does not take for spaces.
+  const block = (match[1] ?? "").replaceAll("\u00a0", " ");
   const data = parseMapping(block) ?? recover(block);
   for (const key of TEXT_KEYS) {
     if (key in data && typeof data[key] !== "string") data[key] = literalValue(entries(block).get(key) ?? "");

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { seal } from "../../packages/settings/src/seal.ts";
+import { COMPILE_FLAGS } from "./flags.ts";
 import { fingerprint, isFresh, recordBuild } from "./freshness.ts";
 import { generateSearchPrograms, writeGenerated } from "./generated.ts";
 import { nativePrograms } from "./native.ts";
@@ -10,18 +11,6 @@ import { run } from "./run.ts";
 import { runtimeExecutable } from "./runtime.ts";
 
 const ENTRY = "packages/shell/src/main.ts";
-
-const COMPILE_FLAGS = [
-  "--compile",
-  "--minify",
-  "--bytecode",
-  "--format=esm",
-  // Without splitting, code behind an import() that is never reached still costs start-up time.
-  "--splitting",
-  // A project's .env and bunfig.toml must not reach into rein: the latter could run code.
-  "--no-compile-autoload-dotenv",
-  "--no-compile-autoload-bunfig",
-];
 
 /** Writes dist/rein unless it is up to date, and says whether it did. Running copies keep their old file. */
 export async function buildExecutable(): Promise<boolean> {

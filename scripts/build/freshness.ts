@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { COMPILE_FLAGS } from "./flags.ts";
 import { EXECUTABLE, ROOT, SCRATCH } from "./paths.ts";
 
 const RECORD = join(SCRATCH, "last-build");
@@ -11,7 +12,7 @@ function recipeFiles(): string[] {
 }
 
 export function fingerprint(bundled: string[]): string {
-  const hash = new Bun.CryptoHasher("sha256");
+  const hash = new Bun.CryptoHasher("sha256").update(COMPILE_FLAGS.join());
   for (const file of [...recipeFiles(), ...bundled]) {
     const path = resolve(ROOT, file);
     hash.update(file).update(existsSync(path) ? readFileSync(path) : "missing");

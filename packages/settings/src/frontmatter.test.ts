@@ -25,9 +25,9 @@ test("a BOM and CRLF change nothing", () => {
   });
 });
 
-test("a block that is empty, unclosed or not on the first line holds no fields", () => {
+test("a block that is empty, unclosed or below other text holds no fields", () => {
   expect(parseFrontmatter("---\n---\nBrew.")).toEqual({ data: {}, body: "Brew." });
-  for (const text of ["---\nname: tea\n", "\n---\nname: tea\n---\n"]) {
+  for (const text of ["---\nname: tea\n", "Tea\n---\nname: tea\n---\n"]) {
     expect(parseFrontmatter(text)).toEqual({ data: {}, body: text });
   }
 });

@@ -45,6 +45,7 @@ export class Policy implements Permissions {
       if (behavior !== "allow") throw new UserError(message);
       options.warn(message);
     }
+    for (const text of this.book.shared.warnings) options.warn(text);
   }
 
   judge({ tool, input }: ToolCall, session: Session, hookSays?: "allow" | "ask"): Promise<Verdict> {

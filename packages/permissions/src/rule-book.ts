@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Behavior, Session } from "@rein/core";
 import type { Config, Layer } from "@rein/settings";
 import { escapeGlob } from "./path-pattern.ts";
-import { parseRule, pathKind, type Rule, type RuleOrigin } from "./rule.ts";
+import { describeRule, parseRule, pathKind, type Rule, type RuleOrigin } from "./rule.ts";
 
 export const BEHAVIORS: readonly Behavior[] = ["deny", "ask", "allow"];
 export const FLAGS = "the command line";
@@ -14,6 +14,8 @@ export type RuleLists = Record<Behavior, string[]>;
 export interface RuleSet extends Record<Behavior, Rule[]> {
   /** Rules that could not be read. */
   broken: { behavior: Behavior; message: string }[];
+  /** Restrictions that can match nothing. */
+  warnings: string[];
 }
 
 /** Every rule in force: from settings, flags, this session's approvals and skills. */
@@ -63,7 +65,7 @@ export class RuleBook {
 
   #compile(): RuleSet {
     const { layers, cwd, paths } = this.config;
-    const rules: RuleSet = { allow: [], ask: [], deny: [], broken: [] };
+    const rules: RuleSet = { allow: [], ask: [], deny: [], broken: [], warnings: [] };
     const add = (lists: Partial<RuleLists> | undefined, origin: RuleOrigin, mayAllow: boolean): void => {
       for (const behavior of BEHAVIORS) {
         if (mayAllow || behavior !== "allow") addList(rules, lists?.[behavior] ?? [], behavior, origin);
@@ -95,6 +97,9 @@ function addList(rules: RuleSet, texts: readonly string[], behavior: Behavior, o
       rules.broken.push({ behavior, message });
     } else if (pathKind(rule) && rule.content?.startsWith("!")) {
       for (const earlier of list) if (pathKind(earlier) === pathKind(rule)) earlier.except.push(rule.content.slice(1));
+    } else if (behavior !== "allow" && !/^[A-Z][A-Za-z]*$|_|^\w*\*\w*$/.test(rule.tool)) {
+      const advice = `Write Read(${rule.text}) for a file, or Bash(${rule.text} *) for a command.`;
+      rules.warnings.push(`No tool is named in ${describeRule(rule)}, so it does nothing. ${advice}`);
     } else list.push(rule);
   }
   rules[behavior].push(...list);

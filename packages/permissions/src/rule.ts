@@ -31,13 +31,19 @@ const PATH_TOOLS = new Map<string, "read" | "edit">([
   ...["Edit", "Write", "MultiEdit", "NotebookEdit"].map((name) => [name, "edit"] as const),
 ]);
 
+/** A deny or ask written as `bash(rm *)` holds too. */
+const BY_LOWER_CASE = new Map(
+  [...PATH_TOOLS.keys(), "Bash", "WebFetch", "WebSearch", "Agent", "Skill"].map((name) => [name.toLowerCase(), name]),
+);
+
 /** Undefined for text that is neither `Tool` nor `Tool(content)`. */
 export function parseRule(text: string, behavior: Behavior, origin: RuleOrigin): Rule | undefined {
   const [, name, inside] = /^([^\s()]+)\s*(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
   if (!name) return undefined;
   const content = inside?.trim();
   const coversAll = content === "*" || (content === "" && behavior !== "allow");
-  const tool = OLD_NAMES.get(name) ?? name;
+  const intended = behavior === "allow" ? undefined : BY_LOWER_CASE.get(name.toLowerCase());
+  const tool = OLD_NAMES.get(name) ?? intended ?? name;
   return { ...origin, text: text.trim(), behavior, tool, content: coversAll ? undefined : content, except: [] };
 }
 

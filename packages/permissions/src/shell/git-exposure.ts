@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { type Config, runGit } from "@rein/settings";
 import { GIT_GREP, type GitCall, onlyLooks } from "./git.ts";
 import { parseOptions } from "./options.ts";
+import { type Arg, knownArg } from "./words.ts";
 
 const SHOWS_CONTENT =
   /^(diff.*|show|grep|cat-file|blame|annotate|archive|bundle|format-patch|fast-export|whatchanged|range-diff|checkout-index|unpack-file)$/;
@@ -12,6 +13,24 @@ const SUMMARY =
 /** Options that change how names are printed, or that a listing cannot be combined with. */
 const LAYOUT =
   /^(-[sz]|--(no-patch|quiet|exit-code|check|raw|name-only|name-status|graph|oneline|pretty|format|color.*|word-diff)(=.*)?)$/s;
+
+const COMPUTED_REVISION =
+  /^([\w./~^-]*)\$\(git (merge-base|describe|rev-parse|branch)((?: [\w./=~^-]+)*)\)([\w./~^-]*)$/;
+
+/** The call with words such as `$(git merge-base main HEAD)` worked out. */
+export async function withRevisions(call: GitCall, config: Config): Promise<GitCall> {
+  const { directory: cwd } = call;
+  const compute = async (arg: Arg): Promise<Arg> => {
+    const [, before, subcommand, rest = "", after] = COMPUTED_REVISION.exec(arg.sketch) ?? [];
+    if (arg.value !== undefined || !subcommand || cwd === undefined) return arg;
+    const words = rest.split(" ").slice(1);
+    if (!onlyLooks({ ...call, subcommand, args: words.map((word) => knownArg(word)) })) return arg;
+    const signal = AbortSignal.timeout(config.limits.commandCheckTimeoutMs);
+    const { stdout } = await runGit(config, [subcommand, ...words], { cwd, signal });
+    return /^\w[\w./-]*\n$/.test(stdout) ? knownArg(before + stdout.trim() + after, arg.text) : arg;
+  };
+  return { ...call, args: await Promise.all(call.args.map(compute)) };
+}
 
 export function showsContent(call: GitCall): boolean {
   const { subcommand } = call;

@@ -30,6 +30,9 @@ async function isPlain(root: string, own: string, config: Config): Promise<boole
   const common = resolve(own, read(join(own, "commondir")).trim());
   const settings = `${read(join(common, "config"))}\n${read(join(own, "config.worktree"))}`;
   if (NAMES_PROGRAM.test(settings) || (FETCHES_LAZILY.test(settings) && NAMES_TRANSPORT.test(settings))) return false;
+  // Its commands would read another folder. A submodule names its own.
+  const workTrees = [...settings.matchAll(/\bworktree\s*=(.*)/gi)].map(([, path = ""]) => resolve(own, path.trim()));
+  if (workTrees.some((path) => locate(path).real !== root)) return false;
   const hookFolders = [...settings.matchAll(/hookspath\s*=(.*)/gi)].map(([, path = ""]) => path.trim());
   if (hookFolders.some((path) => /["\\;#%]/.test(path))) return false;
   const folders = [

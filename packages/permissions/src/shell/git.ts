@@ -21,7 +21,7 @@ function accepting(short: string, long: string): RegExp {
 const DIFF = `stat numstat shortstat dirstat summary compact-summary name-only name-status raw patch no-patch unified
   cached staged merge-base color no-color color-words word-diff color-moved check exit-code quiet diff-filter minimal
   patience histogram find-renames no-renames ignore-all-space ignore-space-change ignore-blank-lines ignore-cr-at-eol
-  ignore-space-at-eol function-context no-ext-diff no-textconv no-prefix`;
+  ignore-space-at-eol function-context no-ext-diff no-textconv no-prefix ignore-submodules`;
 const REVISIONS = `all branches tags remotes oneline graph decorate no-decorate pretty format abbrev abbrev-commit date
   relative-date max-count skip since after until before author committer grep invert-grep all-match regexp-ignore-case
   merges no-merges first-parent reverse topo-order date-order follow left-right cherry-pick ancestry-path not count

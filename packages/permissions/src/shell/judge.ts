@@ -7,7 +7,7 @@ import { allows, isCommandRule, restricts, riskyAssignments } from "./command-ru
 import { criticalOperand } from "./critical.ts";
 import type { Effects } from "./effects.ts";
 import { readGitCall } from "./git.ts";
-import { filesShownBy, showsContent } from "./git-exposure.ts";
+import { filesShownBy, showsContent, withRevisions } from "./git-exposure.ts";
 import { isPlainRepository } from "./git-repository.ts";
 import { isStream, PathUses, type PlacedUse, placeOf } from "./path-uses.ts";
 import { effectsOf, isInert } from "./programs.ts";
@@ -165,11 +165,15 @@ class LineJudge {
 
   async #gitRestriction(part: Part): Promise<Verdict | undefined> {
     if (!this.#paths.guard("read")) return undefined;
-    const call = readGitCall(part.command);
-    if (call && !showsContent(call)) return undefined;
+    const written = readGitCall(part.command);
+    if (written && !showsContent(written)) return undefined;
     const stale = this.#parts
       .slice(0, this.#parts.indexOf(part))
       .some(({ kind, command }) => kind !== "harmless" && command.name === "git");
+    // A substitution runs where the shell is, whatever `-C` says.
+    const computable = written?.directory === part.command.directory;
+    const call = written && computable ? await withRevisions(written, this.files.config).catch(() => written) : written;
+    if (call && !showsContent(call)) return undefined;
     const plain = call && riskyAssignments(part.command).every((text) => /^(GIT_)?PAGER=/.test(text));
     const paths = plain ? await filesShownBy(call, this.files.config, stale).catch(() => undefined) : undefined;
     return paths ? this.#paths.firstRestricted("read", paths) : this.#paths.inDoubt("read", show(part.command));

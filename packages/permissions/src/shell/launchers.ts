@@ -174,11 +174,15 @@ function xargs(args: Arg[]): Launch {
   const parsed = parseOptions(args, XARGS, { untilOperand: true });
   if (!parsed) return { hidden: true };
   const command = parsed.operands.length > 0 ? parsed.operands : [knownArg("echo")];
+  const takesNames = !parsed.has("-a", "-d", "--arg-file", "--delimiter");
   if (!parsed.has("-I", "-i", "--replace")) {
-    return { commands: [[...command, unknownArg("$INPUT")]], transparent: parsed.options.length === 0 };
+    return {
+      commands: [[...command, { ...unknownArg("$INPUT"), hole: takesNames }]],
+      transparent: parsed.options.length === 0,
+    };
   }
   const [hole = knownArg("{}")] = parsed.values("-I", "-i", "--replace").slice(-1);
-  return hole.value ? { commands: [withHoles(command, hole.value)] } : { hidden: true };
+  return hole.value ? { commands: [withHoles(command, hole.value, takesNames)] } : { hidden: true };
 }
 
 function find(args: Arg[]): Launch | undefined {
@@ -195,14 +199,20 @@ function find(args: Arg[]): Launch | undefined {
   const hidden = args.some(({ value, single }) => value === undefined && !single);
   if (commands.length === 0 && !hidden) return undefined;
   const moves = args.some(({ value }) => value === "-execdir" || value === "-okdir");
-  return { commands: commands.map((command) => withHoles(command, "{}")), moves, hidden };
+  return { commands: commands.map((command) => withHoles(command, "{}", true)), moves, hidden };
 }
 
 /** The command with each word that holds `hole` made unknown. */
-function withHoles(command: Arg[], hole: string): Arg[] {
+function withHoles(command: Arg[], hole: string, takesNames: boolean): Arg[] {
   return command.map((arg) => {
     const index = arg.head.indexOf(hole);
-    return index < 0 ? arg : { text: arg.text, head: arg.head.slice(0, index), sketch: arg.sketch };
+    if (index < 0) return arg;
+    return {
+      text: arg.text,
+      head: arg.head.slice(0, index),
+      sketch: arg.sketch,
+      hole: takesNames && arg.value === hole,
+    };
   });
 }
 

@@ -45,7 +45,7 @@ export function parseOptions(
   for (let arg = pending.pop(); arg; arg = pending.pop()) {
     const word = arg.value;
     if (word === "--") break;
-    if (word === undefined && !/^[^-]/.test(arg.head)) return undefined;
+    if (word === undefined && !arg.listedBy && !/^[^-]/.test(arg.head)) return undefined;
     if (word === undefined || word === "-" || !word.startsWith("-")) {
       operands.push(arg);
       if (untilOperand) break;

@@ -11,6 +11,7 @@ import { BUILT_IN } from "../rule-book.ts";
 import { ask, strictest } from "../verdicts.ts";
 import type { ShellServices } from "./assess.ts";
 import type { Descent, Use } from "./effects.ts";
+import { listingOf } from "./listings.ts";
 import { ripgrepTree, type TreeEntry, walkTree } from "./tree.ts";
 import type { Arg } from "./words.ts";
 
@@ -19,6 +20,8 @@ export type PlacedUse = Use & { directory: string | undefined };
 /** These mean something else in the shell than in rein's own process. */
 const PER_PROCESS = /^\/proc\/\d+\/(cwd|fd|task)$/;
 const MAX_PATH_LENGTH = 4096;
+/** A name that `xargs` would take for an option, or for other names. */
+const SPLITS = /^-|[\s"'\\]/;
 
 export function isStream({ arg, how }: Use): boolean {
   const names = how === "write" ? /^\/dev\/(null|stdout|stderr)$/ : /^\/dev\/(null|stdin)$/;
@@ -34,6 +37,11 @@ export function placeOf({ value }: Arg, directory: string | undefined): Location
     return linkText(step);
   });
   return elusive ? undefined : location;
+}
+
+function namesOf(top: Location, { path, linked }: TreeEntry): string[] {
+  const written = top.names.map((name) => `${name === "/" ? "" : name}/${path}`);
+  return linked ? [...written, ...locate(`${top.real}/${path}`).names] : written;
 }
 
 export class PathUses {
@@ -67,7 +75,10 @@ export class PathUses {
     for (const { rule, matches } of this.#rules(access)) {
       const path = paths.find(matches);
       if (path === undefined) continue;
-      const advice = access === "read" ? " Leave that file out, or search with the Grep tool, which skips it." : "";
+      const advice =
+        access === "read"
+          ? " Leave that file out (grep has --exclude), or search with the Grep tool, which skips it."
+          : "";
       return {
         behavior: rule.behavior,
         reason: `The command reaches ${path}, which matches ${describeRule(rule)}.${advice}`,
@@ -84,7 +95,10 @@ export class PathUses {
     const location = placeOf(arg, directory);
     if (!location) {
       const matters = (how === "read" || how === "write") && !this.confined;
-      return matters ? this.inDoubt(access, oneLine(arg.text, 80)) : undefined;
+      if (!matters || !this.guard(access)) return undefined;
+      const listed = await this.#listedPaths(use);
+      if (!listed) return this.inDoubt(access, oneLine(arg.text, 80));
+      return this.firstRestricted(access, listed);
     }
     const { real } = location;
     if (real === undefined) return how === "read" ? this.inDoubt(access, oneLine(arg.text, 80)) : undefined;
@@ -171,11 +185,36 @@ export class PathUses {
       return ask(
         `${top.requested} holds too many files to check against the ${access} rules. Name a smaller directory.`,
       );
-    const paths = entries.flatMap(({ path, linked }) => [
-      ...top.names.map((name) => `${name === "/" ? "" : name}/${path}`),
-      ...(linked && access === "read" ? locate(`${top.real}/${path}`).names : []),
-    ]);
+    const paths = entries.flatMap(({ path, linked }) => namesOf(top, { path, linked: linked && access === "read" }));
     return this.firstRestricted(access, paths);
+  }
+
+  /** Every path that a name from `find` or `grep -l` can lead to, or undefined when that cannot be told. */
+  async #listedPaths(use: PlacedUse): Promise<string[] | undefined> {
+    const lister = use.arg.listedBy;
+    const places = lister && listingOf(lister);
+    if (!places || use.directory !== lister.directory || ("from" in use && use.from)) return undefined;
+    // A program that enters directories reaches files of any name, through links too.
+    if ("descent" in use && use.descent?.followsLinks) return undefined;
+    const enters = ("descent" in use && use.descent) || ("whole" in use && use.whole);
+    const paths: string[] = [];
+    let splits = false;
+    for (const { arg, descent } of places) {
+      const top = placeOf(arg, lister.directory);
+      if (top?.real === undefined || SPLITS.test(arg.sketch)) return undefined;
+      paths.push(...top.names);
+      if (!isDirectory(top.real)) continue;
+      const skipsDirectory = (name: string): boolean => {
+        splits ||= SPLITS.test(name);
+        return descent.skipsDirectory?.(name) === true;
+      };
+      const listing = { how: "list", arg, directory: lister.directory } as const;
+      const entries = await this.#list(listing, top.real, { ...(!enters && descent), skipsDirectory });
+      if (!entries || splits || entries.some(({ path }) => SPLITS.test(path))) return undefined;
+      if (enters && entries.some(({ linked }) => linked)) return undefined;
+      for (const entry of entries) paths.push(...namesOf(top, entry));
+    }
+    return paths;
   }
 
   async #list({ arg, directory }: PlacedUse, real: string, descent: Descent): Promise<TreeEntry[] | undefined> {

@@ -21,6 +21,12 @@ const WRAPPERS = ["env", "timeout", "nice", "nohup", "stdbuf", "xargs", "find", 
 /** No piece holds a slash or two dots, so no mutation leads out of the scratch directory. */
 const NOISE = [..."'\"\\`$(){};&|#\n ![]*=", "\\\n", "$(", "${", "<<", "))", "\r"];
 
+const SETTINGS = [
+  ...["w=one", "w='a b'", "w=*.txt", "w={a,}", "w=", "w=$PWD", "w=a:~", "w+=a", "w=one sb", "w=a; w=b", "(w=a)"],
+  ...["sfail && w=a", "sa || w=a", "w=a | sb", "{ w=a & }", "w=a; read w", "w=a; eval w=b", "w=a; unset w"],
+  ...["if sfail; then w=a; fi", "if sfail; then w=a; else sb $w; fi", "w=a; : $((w=1))", "c=read; w=a; $c w"],
+];
+
 const quote = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
 function word(random: Random, depth: number): string {
@@ -40,6 +46,8 @@ function word(random: Random, depth: number): string {
     "$v",
     '"$v"',
     "$PWD",
+    "$w",
+    '"$w"',
   ];
   if (depth === 0 || random.chance(0.7)) return random.pick(plain);
   const inner = line(random, depth - 1);
@@ -116,6 +124,7 @@ function line(random: Random, depth: number): string {
     () => `find . -name f1.txt -exec ${random.pick(STUBS)} {} ';'`,
     () =>
       `{ x='u[$(sc)]'; ${random.pick(["((x))", "let x", ": ${!x}", ": ${PWD:x}", 'test -v "$x"', 'read "$x"', "declare -i y=x"])}; }`,
+    () => `{ ${random.pick(SETTINGS)} ${random.pick([";", "&&", "||"])} ${sub()}; sa $w "$w"; }`,
     () => `time ${sub()}`,
     () => `{ ${sub()} # ${random.pick(STUBS)} '\n}`,
   ];

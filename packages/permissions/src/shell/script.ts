@@ -7,10 +7,12 @@ import {
   type Redirect as RedirectNode,
   type SyntaxNode,
 } from "unbash";
-import { builtinEvaluatesData, evaluatesData, isPublicVariable, isScratchVariable, variablesSetBy } from "./hazards.ts";
+import { Findings } from "./findings.ts";
+import { builtinEvaluatesData, variablesSetBy } from "./hazards.ts";
 import { launchOf } from "./launchers.ts";
+import { listingOf } from "./listings.ts";
 import { changeDirectory, either, type Flow, type Places, staying, union } from "./places.ts";
-import { type Arg, expandWord, knownArg, type WordScope, writtenText } from "./words.ts";
+import { type Arg, assignedValue, expandWord, knownArg, type WordScope, writtenText } from "./words.ts";
 
 export interface Command {
   /** The program's name without its directory. Undefined when it is computed. */
@@ -26,6 +28,8 @@ export interface Command {
   wrappedBy?: Command;
   /** What it gets on standard input, if the line says. */
   input?: "pipe" | "file" | Arg;
+  /** The command whose output alone is that pipe. */
+  fedBy?: Command;
 }
 
 export interface Redirect {
@@ -34,19 +38,11 @@ export interface Redirect {
   directory: string | undefined;
 }
 
-export interface Script {
+export interface Script extends Pick<Findings, "doubts" | "cautions" | "variables" | "unreadable"> {
   commands: Command[];
   redirects: Redirect[];
   /** Pipelines and commands with their redirections, as written, for rules such as `curl * | sh`. */
   phrases: string[];
-  /** Why the line may run a command that is not in `commands`. */
-  doubts: string[];
-  /** Why approving each of `commands` is not enough to approve the line. */
-  cautions: string[];
-  /** Variables that it reads, and may be secret, or sets, and may change what later commands do. */
-  variables: { name: string; verb: "reads" | "sets" }[];
-  /** Whether the shell would reject it, or we could not finish reading it. */
-  unreadable: boolean;
 }
 
 export interface ScriptScope {
@@ -55,34 +51,46 @@ export interface ScriptScope {
   maxGlobEntries?: number;
 }
 
+type Pipe = { from: Command | undefined };
+
 const MAX_STEPS = 50_000;
 const MAX_MOVES = 100;
 const MAX_NESTING = 16;
 const MAX_UNROLLED = 200;
 
-/** A line that mentions these may change what `~`, `cd` or a glob means. */
-const UNSETTLING = /(?<![\w${])(HOME|PWD|CDPATH|GLOBIGNORE|shopt|setopt|IFS=\S|(pwd|cat|cd) ?\(\))(?<!\w(?=\w))/;
+/** A line that holds these may change what `~`, `cd` or a glob means. */
+const UNSETTLING = /\b((HOME|PWD|CDPATH|GLOBIGNORE)\+?=|(shopt|setopt)\b|IFS=\S|(pwd|cat|cd|git|mktemp) ?\(\))/;
+const UNSETTLING_VARIABLE = /^(HOME|PWD|CDPATH|GLOBIGNORE|IFS)$/;
+/** The shell gives these values of its own. */
+const SELF_SETTING =
+  /^(_|BASH\w*|REPLY|OPT\w+|MAPFILE|OLDPWD|\w*(RANDOM|SECONDS|STATUS|UID|PID)|LINENO|status|\w*path)$/;
 /** Syntax that dash splits in other places: there, `[[ a || b ]]` runs `b`. */
 const BASH_ONLY = /\$['"[]|\[\[|(?<!\$)\(\(|&>|(?<!\$)\{\S*(,|\.\.)/;
-/** Quoted text that would run if the shell came to evaluate it. */
-const DORMANT_CODE = /\$\(|`|\$\{[ |]/;
 
 export function readScript(source: string, scope: ScriptScope): Script {
-  return new Reader(scope, !UNSETTLING.test(source.replace(/["'\\]/g, ""))).read(source);
+  const settled = !UNSETTLING.test(source.replace(/["'\\]/g, ""));
+  const first = new Reader(scope, settled);
+  const script = first.read(source);
+  if (!settled) return script;
+  if (first.findings.assigned.some((name) => UNSETTLING_VARIABLE.test(name))) {
+    return new Reader(scope, false).read(source);
+  }
+  const constants = first.constants();
+  if (constants.size === 0) return script;
+  const second = new Reader(scope, true, constants);
+  const followed = second.read(source);
+  // With the values known, more of the line can be read, and that may set them again.
+  const kept = constants.isSubsetOf(second.constants());
+  return kept && !second.findings.assigned.some((name) => UNSETTLING_VARIABLE.test(name)) ? followed : script;
 }
 
 class Reader {
-  readonly #script: Script = {
-    commands: [],
-    redirects: [],
-    phrases: [],
-    doubts: [],
-    cautions: [],
-    variables: [],
-    unreadable: false,
-  };
-  readonly #variables = new Map<string, string>();
-  readonly #assigned: string[] = [];
+  readonly findings: Findings;
+  readonly #commands: Command[] = [];
+  readonly #redirects: Redirect[] = [];
+  readonly #phrases: string[] = [];
+  /** The values that are certain at the point being read. */
+  #variables = new Map<string, string>();
   #source = "";
   #nesting = 0;
   #carried = false;
@@ -91,38 +99,36 @@ class Reader {
   #moves = 0;
   #allMoves = 0;
   #hasFunctions = false;
-  #evaluates = false;
-  #holdsCode = false;
 
   constructor(
     private readonly scope: ScriptScope,
     private readonly settled: boolean,
+    /** The variables whose assignments are followed. */
+    private readonly followed: ReadonlySet<string> = new Set(),
   ) {
+    this.findings = new Findings(scope.env);
     if (settled && scope.env.HOME) this.#variables.set("HOME", scope.env.HOME);
   }
 
   read(source: string): Script {
-    const script = this.#script;
+    const { findings } = this;
     try {
-      if (source.includes("\0")) this.#giveUp("it holds a NUL character");
+      if (source.includes("\0")) findings.giveUp("it holds a NUL character");
       this.#parse(source, [this.scope.cwd]);
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
-      this.#giveUp("it is too long or nested too deeply");
+      findings.giveUp("it is too long or nested too deeply");
     }
-    if (this.#evaluates) (this.#holdsCode ? script.doubts : script.cautions).push("the shell evaluates data in it");
-    for (const name of this.#assigned) {
-      if (!isScratchVariable(name, this.scope.env)) script.variables.push({ name, verb: "sets" });
-    }
-    if (this.#assigned.some((name) => /^(PS4|BASH_(CMDS|ALIASES))$/.test(name))) {
-      script.doubts.push("it changes how the shell runs commands");
-    }
-    return script;
+    findings.conclude();
+    return { ...findings, commands: this.#commands, redirects: this.#redirects, phrases: this.#phrases };
   }
 
-  #giveUp(reason: string): void {
-    this.#script.unreadable = true;
-    this.#script.doubts.push(reason);
+  /** The variables that the line sets just once, so that they keep the value that it shows. */
+  constants(): Set<string> {
+    const { assigned, evaluates } = this.findings;
+    if (evaluates || this.#hasFunctions) return new Set();
+    const times = Map.groupBy(assigned, (name) => name);
+    return new Set(assigned.filter((name) => times.get(name)?.length === 1 && !SELF_SETTING.test(name)));
   }
 
   #parse(source: string, places: Places): Flow {
@@ -135,9 +141,10 @@ class Reader {
     return flow;
   }
 
-  #visit(node: SyntaxNode, places: Places, piped = false): Flow {
+  #visit(node: SyntaxNode, places: Places, pipe?: Pipe): Flow {
     if (++this.#steps > MAX_STEPS) throw new RangeError();
-    this.#notice(node);
+    this.findings.notice(node);
+    if (/^(Pipeline|AndOr|Command)$/.test(node.type)) this.#phrases.push(this.#source.slice(node.pos, node.end));
     switch (node.type) {
       case "Script": {
         const outer = this.#source;
@@ -153,33 +160,20 @@ class Reader {
           ? this.#apart(places, () => this.#visit(node.command, places))
           : this.#visit(node.command, places);
       case "AndOr":
-        return node.commands.reduce<Flow>(
-          (flow, command, index) => {
-            const onFailure = node.operators[index - 1] === "||";
-            const from = onFailure ? flow.failed : flow.ok;
-            const next = this.#visit(command, from.length > 0 ? from : either(flow));
-            return onFailure
-              ? { ...next, ok: union(flow.ok, next.ok) }
-              : { ...next, failed: union(flow.failed, next.failed) };
-          },
-          { ok: places, failed: [] },
-        );
-      case "Pipeline": {
-        // zsh runs the last command of a pipeline in the current shell.
-        const flows = node.commands.map((command, index) => this.#visit(command, places, index > 0));
-        return staying(union(places, ...flows.slice(-1).map(either)));
-      }
+        return this.#chain(node, places);
+      case "Pipeline":
+        return this.#pipeline(node.commands, places);
       case "Command":
-        return this.#command(node, places, piped);
+        return this.#command(node, places, pipe);
       case "Redirect":
         for (const directory of places) this.#redirect(node, directory);
         return this.#children(node, places);
       case "Redirected":
         for (const redirect of node.redirects) this.#visit(redirect, places);
-        return staying(union(places, either(this.#visit(node.command, places))));
+        return staying(union(places, either(this.#perhaps(() => this.#visit(node.command, places)))));
       case "Function":
         this.#hasFunctions = true;
-        this.#script.cautions.push("it defines a function");
+        this.findings.cautions.push("it defines a function");
         return this.#repeating(places, () => this.#visit(node.body, union(places, [undefined])));
       case "For":
         return this.#loop(node, places);
@@ -198,55 +192,10 @@ class Reader {
     }
   }
 
-  /** Records what a node means for the whole line. */
-  #notice(node: SyntaxNode): void {
-    const { doubts, variables, phrases } = this.#script;
-    this.#evaluates ||= evaluatesData(node);
-    switch (node.type) {
-      case "Script":
-        for (const { message } of node.errors?.slice(0, 1) ?? []) this.#giveUp(`it cannot be parsed (${message})`);
-        return;
-      case "Pipeline":
-      case "AndOr":
-      case "Command":
-        return void phrases.push(this.#source.slice(node.pos, node.end));
-      case "Word":
-        this.#holdsCode ||= !node.parts && DORMANT_CODE.test(node.value);
-        return;
-      case "Literal":
-      case "SingleQuoted":
-      case "AnsiCQuoted":
-        this.#holdsCode ||= DORMANT_CODE.test(node.value) || node.value.endsWith("$");
-        return;
-      case "HereDocBody":
-        this.#holdsCode ||= !node.parts && DORMANT_CODE.test(node.text);
-        return;
-      case "CommandExpansion":
-      case "ArithmeticCommandExpansion":
-      case "ProcessSubstitution":
-        if (!node.script || node.text.startsWith("${")) doubts.push("a substitution in it cannot be read");
-        return;
-      case "ExtendedGlob":
-      case "Unknown":
-        return void doubts.push("it uses an expansion that shells read differently");
-      case "SimpleExpansion":
-      case "ParameterExpansion": {
-        const name = node.type === "SimpleExpansion" ? node.text.slice(1) : node.parameter;
-        if (!/^(\w+|[?#$!@*-])$/.test(name)) doubts.push("it uses an expansion that shells read differently");
-        if (!isPublicVariable(name, this.scope.env)) variables.push({ name, verb: "reads" });
-        if (node.type === "ParameterExpansion" && /^\$\{\w+:?=/.test(node.text)) this.#assigned.push(name);
-        return;
-      }
-      case "Select":
-      case "Coproc":
-        this.#assigned.push(node.name?.value ?? "COPROC");
-    }
-  }
-
   #children(node: SyntaxNode, places: Places): Flow {
     let reached = places;
     forEachChild(node, (child) => {
-      const flow = this.#visit(child, reached);
+      const flow = this.#perhaps(() => this.#visit(child, reached));
       if (flow.ok !== reached || flow.failed !== reached) reached = union(reached, either(flow));
     });
     return staying(reached);
@@ -256,10 +205,55 @@ class Reader {
     return statements.reduce((flow, statement) => this.#visit(statement, either(flow)), staying(places));
   }
 
+  #chain({ commands, operators }: Extract<SyntaxNode, { type: "AndOr" }>, places: Places): Flow {
+    let certain = this.#variables;
+    const visit = (flow: Flow, command: SyntaxNode, index: number): Flow => {
+      const onFailure = operators[index - 1] === "||";
+      const from = onFailure ? flow.failed : flow.ok;
+      const run = (): Flow => this.#visit(command, from.length > 0 ? from : either(flow));
+      if (onFailure) this.#variables = certain;
+      const next = onFailure ? this.#perhaps(run) : run();
+      if (index === 0) certain = this.#variables;
+      return onFailure
+        ? { ...next, ok: union(flow.ok, next.ok) }
+        : { ...next, failed: union(flow.failed, next.failed) };
+    };
+    const flow = commands.reduce<Flow>(visit, { ok: places, failed: [] });
+    this.#variables = certain;
+    return flow;
+  }
+
+  #pipeline(stages: readonly SyntaxNode[], places: Places): Flow {
+    let pipe: Pipe | undefined;
+    const flows = stages.map((stage) => {
+      const before = this.#commands.length;
+      const flow = this.#perhaps(() => this.#visit(stage, places, pipe));
+      const plain = stage.type === "Command" && stage.redirects.every(discards);
+      pipe = { from: plain && this.#commands.length === before + 1 ? this.#commands[before] : undefined };
+      return flow;
+    });
+    // zsh runs the last command of a pipeline in the current shell.
+    return staying(union(places, ...flows.slice(-1).map(either)));
+  }
+
+  /** Code that may not run, so the values that it sets are not certain afterwards. */
+  #perhaps<Result>(visit: () => Result): Result {
+    const variables = this.#variables;
+    const result = visit();
+    this.#variables = variables;
+    return result;
+  }
+
+  #withValue(name: string, value: string | undefined): void {
+    this.#variables = new Map(this.#variables);
+    if (value === undefined) this.#variables.delete(name);
+    else this.#variables.set(name, value);
+  }
+
   /** Runs in a shell of its own, so a `cd` there does not last. */
   #apart(places: Places, visit: () => void): Flow {
     const moves = this.#moves;
-    visit();
+    this.#perhaps(visit);
     this.#moves = moves;
     return staying(places);
   }
@@ -267,10 +261,10 @@ class Reader {
   /** Code that runs any number of times, and may start where its last run left off. */
   #repeating(places: Places, visit: (from: Places) => Flow): Flow {
     const moves = this.#moves;
-    const flow = visit(places);
+    const flow = this.#perhaps(() => visit(places));
     if (this.#moves === moves) return staying(places);
     const anywhere = union(places, either(flow), [undefined]);
-    visit(anywhere);
+    this.#perhaps(() => visit(anywhere));
     return staying(anywhere);
   }
 
@@ -283,27 +277,29 @@ class Reader {
     );
     const values = [...new Set(args.map(({ value }) => value))];
     const known = values.filter((value) => value !== undefined);
-    const start = this.#assigned.push(name);
+    const start = this.findings.assigned.push(name);
     const visitBody = (): Flow => this.#repeating(places, (from) => this.#visit(node.body, from));
 
     const unrolls =
       this.settled && !this.#hasFunctions && known.length === values.length && known.length <= MAX_UNROLLED;
     const flows = (unrolls ? known : []).map((value) => {
-      this.#variables.set(name, value);
+      this.#withValue(name, value);
       return visitBody();
     });
-    this.#variables.delete(name);
-    if (flows.length === 0 || this.#evaluates || this.#assigned.includes(name, start)) flows.push(visitBody());
+    this.#withValue(name, undefined);
+    if (flows.length === 0 || this.findings.evaluates || this.findings.assigned.includes(name, start))
+      flows.push(visitBody());
     return staying(union(...flows.map(either)));
   }
 
   #scopeAt(directory: string | undefined): WordScope {
     const maxGlobEntries = this.settled ? (this.scope.maxGlobEntries ?? 0) : 0;
-    return { directory, variables: this.#variables, maxGlobEntries };
+    const temporaryDirectory = this.scope.env.TMPDIR || "/tmp";
+    return { directory, variables: this.#variables, maxGlobEntries, temporaryDirectory };
   }
 
   #redirect({ operator, descriptor, target: word }: RedirectNode, directory: string | undefined): void {
-    const { redirects, cautions } = this.#script;
+    const { cautions } = this.findings;
     const number = descriptor?.type === "FileDescriptor" ? descriptor.value : undefined;
     for (const target of word ? expandWord(word, this.#scopeAt(directory)) : []) {
       const duplicates = operator.endsWith("&") && /^(\d+-?|-)$/.test(target.value ?? "");
@@ -311,25 +307,32 @@ class Reader {
       const crosses = duplicates ? operator === "<&" || /^0/.test(target.head) : operator === "<" && Boolean(number);
       if (crosses && target.value !== "-") cautions.push("it rearranges file descriptors");
       if (/^\/dev\/(tcp|udp)\//.test(target.head)) cautions.push("it opens a network connection");
-      if (!duplicates) redirects.push({ writes: operator.includes(">"), target, directory });
+      if (!duplicates) this.#redirects.push({ writes: operator.includes(">"), target, directory });
     }
   }
 
-  #command(node: CommandNode, places: Places, piped: boolean): Flow {
+  #command(node: CommandNode, places: Places, pipe: Pipe | undefined): Flow {
     this.#children(node, places);
     const assignments = node.prefix.filter((part) => part.type === "Assignment");
     const { name } = node;
     // unbash passes over a stray parenthesis after a command's name.
-    if (name && /^[ \t]*\(/.test(this.#source.slice(name.end, name.end + 80))) this.#giveUp("it cannot be parsed");
+    if (name && /^[ \t]*\(/.test(this.#source.slice(name.end, name.end + 80)))
+      this.findings.giveUp("it cannot be parsed");
     if (!name) {
-      this.#assigned.push(...assignments.map((assignment) => assignment.name));
+      for (const assignment of assignments) {
+        this.findings.assigned.push(assignment.name);
+        if (!this.followed.has(assignment.name) || node.redirects.length > 0) continue;
+        const scope = this.#scopeAt(places.length === 1 ? places[0] : undefined);
+        this.#withValue(assignment.name, assignedValue(assignment, scope));
+      }
       return staying(places);
     }
     const flows = places.map((directory) => {
       const scope = this.#scopeAt(directory);
       const args = [name, ...node.args].flatMap((word) => expandWord(word, scope));
-      const input = inputOf(node, scope) ?? (piped ? "pipe" : undefined);
-      return this.#run({ args, directory, input, assignments: assignments.map(({ text }) => text) });
+      const input = inputOf(node, scope) ?? (pipe && "pipe");
+      const fedBy = input === "pipe" ? pipe?.from : undefined;
+      return this.#run({ args, directory, input, fedBy, assignments: assignments.map(({ text }) => text) });
     });
     // A redirection that fails keeps `cd` from running.
     const failed = union(node.redirects.length > 0 ? places : [], ...flows.map((flow) => flow.failed));
@@ -338,7 +341,7 @@ class Reader {
 
   #run(draft: Omit<Command, "name" | "role">): Flow {
     if (++this.#steps > MAX_STEPS) throw new RangeError();
-    const { commands, doubts } = this.#script;
+    const { doubts } = this.findings;
     const { directory, input } = draft;
     const [program, ...args] = draft.args;
     const here = staying([directory]);
@@ -347,14 +350,14 @@ class Reader {
     const path = program.value ?? (program.single ? /\/([\w.+-]+)$/.exec(program.sketch)?.[1] : undefined);
     const name = path === undefined ? undefined : basename(path).replace(/^=/, "");
     const command: Command = { ...draft, name, role: this.#carried ? "carried" : "own" };
-    commands.push(command);
+    this.#commands.push(command);
     if (name === undefined || (program.glob && name !== "[")) {
       doubts.push(`the program ${program.text} is chosen as it runs`);
     }
     if (name === undefined) return here;
 
-    this.#evaluates ||= builtinEvaluatesData(name, args);
-    this.#assigned.push(...variablesSetBy(name, args));
+    this.findings.evaluates ||= builtinEvaluatesData(name, args);
+    this.findings.assigned.push(...variablesSetBy(name, args));
     if (/^(cd|pushd|popd)$/.test(name)) return this.#move(name, args, directory);
     const launch = launchOf(name, args);
     if (!launch) return here;
@@ -365,6 +368,7 @@ class Reader {
     if (launch.hidden || blind || scripts.some(({ value }) => value === undefined)) {
       doubts.push(`${name} runs commands that cannot be seen beforehand`);
     }
+    const lister = name === "find" ? command : draft.fedBy;
     const carried = this.#carried;
     const passes = launch.transparent === true && program.value === name;
     if (passes && !carried) command.role = "wrapper";
@@ -375,7 +379,9 @@ class Reader {
       ...places.flatMap((place) =>
         (launch.commands ?? []).map((args) =>
           this.#run({
-            args,
+            args: args.map((arg) =>
+              arg.hole && lister && !launch.moves && listingOf(lister) ? { ...arg, listedBy: lister } : arg,
+            ),
             directory: place,
             assignments,
             wrappedBy: command,
@@ -390,25 +396,29 @@ class Reader {
     return sameShell ? staying(union([directory], ...flows.map(either))) : here;
   }
 
-  /** A script given as text. Another shell does not see this one's loop variables. */
+  /** A script given as text. Another shell does not see this one's variables. */
   #parseText(text: string, places: Places, runner: string): Flow {
-    if (UNSETTLING.test(text) && this.settled) this.#script.doubts.push(`${runner} changes how paths are expanded`);
+    if (UNSETTLING.test(text) && this.settled) this.findings.doubts.push(`${runner} changes how paths are expanded`);
     if (/^(da|a|c|tc|fi)?sh$/.test(runner) && BASH_ONLY.test(text)) {
-      this.#script.doubts.push(`${runner} may read its script differently from bash`);
+      this.findings.doubts.push(`${runner} may read its script differently from bash`);
     }
-    const loops = [...this.#variables].filter(([name]) => name !== "HOME");
-    for (const [name] of loops) this.#variables.delete(name);
+    const outer = this.#variables;
+    this.#variables = new Map([...outer].filter(([name]) => name === "HOME"));
     const flow = this.#parse(text, places);
-    for (const [name, value] of loops) this.#variables.set(name, value);
+    this.#variables = outer;
     return flow;
   }
 
   #move(name: string, args: Arg[], from: string | undefined): Flow {
     this.#moves++;
     if (!this.settled || ++this.#allMoves > MAX_MOVES) return { ok: [undefined], failed: [from] };
-    const disturbed = this.#script.commands.some((command) => /^(rm|rmdir|mv|chmod|git)$/.test(command.name ?? ""));
+    const disturbed = this.#commands.some((command) => /^(rm|rmdir|mv|chmod|git)$/.test(command.name ?? ""));
     return changeDirectory(name, args, { from, env: this.scope.env, disturbed });
   }
+}
+
+function discards(redirect: CommandNode["redirects"][number]): boolean {
+  return redirect.type === "Redirect" && redirect.target?.text === "/dev/null";
 }
 
 function inputOf({ redirects }: CommandNode, scope: WordScope): Command["input"] {

@@ -1,6 +1,10 @@
+import { realPath } from "@rein/settings";
+import { findProject } from "@rein/settings/project";
 import type { Assignment, ParsedScript, Word, WordPart } from "unbash";
+import { isDirectory } from "../locate.ts";
 import { escapeGlob } from "../path-pattern.ts";
 import { expandGlob } from "./glob.ts";
+import type { Command } from "./script.ts";
 
 /** One argument, as the program will get it. */
 export interface Arg {
@@ -17,6 +21,10 @@ export interface Arg {
   glob?: string;
   /** The pipe of a `<(...)`. */
   stream?: boolean;
+  /** It stands for the names that `xargs` or `find` fills in. */
+  hole?: boolean;
+  /** The command that gives those names. */
+  listedBy?: Command;
 }
 
 export interface WordScope {
@@ -25,12 +33,15 @@ export interface WordScope {
   variables: ReadonlyMap<string, string>;
   /** 0 when the line may change how globs expand. */
   maxGlobEntries: number;
+  temporaryDirectory: string;
 }
 
 type Piece = { literal: string } | { wildcard: string; text: string } | { choices: string[] } | Unknown;
 type Unknown = { unknown: string; quoted: boolean };
 
 const MAX_ALTERNATIVES = 256;
+/** Stands for the new name that `mktemp` picks. */
+const FRESH_NAME = "/tmp.XXXXXXXXXX";
 
 export function knownArg(value: string, text: string = value): Arg {
   return { text, value, head: value, sketch: value };
@@ -42,6 +53,13 @@ export function unknownArg(text: string, head = ""): Arg {
 
 export function writtenText(args: readonly Arg[]): string {
   return args.flatMap(({ text }) => text || []).join(" ");
+}
+
+/** What `NAME=word` sets, if that is certain. Such a word is neither split nor matched against files. */
+export function assignedValue(assignment: Assignment, scope: WordScope): string | undefined {
+  const { name, text, value } = assignment;
+  if (value.type !== "Word" || !text.startsWith(`${name}=`) || /(?<!\$)\{|[:=].*[:=]~/.test(text)) return undefined;
+  return expandWord(value, { ...scope, maxGlobEntries: 0 })[0]?.value;
 }
 
 /** Does what the shell does to a word, as far as that is possible without running anything. */
@@ -56,6 +74,9 @@ export function expandWord(word: Word | Assignment, scope: WordScope): Arg[] {
   if (parts?.length === 1 && parts[0]?.type === "ProcessSubstitution") return [{ ...knownArg(text), stream: true }];
 
   const pieces = parts?.flatMap((part) => toPieces(part, scope, false)) ?? [{ literal: word.value }];
+  // If mktemp fails, `"$DIR"/*` is `/*`.
+  const fresh = pieces.some((piece) => "literal" in piece && piece.literal.includes(FRESH_NAME));
+  if (fresh && /[*?[]|\/["']?$|\.\./.test(text)) return [{ ...unknownArg(text), sketch: text.replaceAll('"', "") }];
   const tilde = /^(\w+=)?~([^/]*)/.exec(text);
   if (tilde) {
     const home = tilde[2] === "" ? scope.variables.get("HOME") : undefined;
@@ -125,7 +146,7 @@ function toPieces(part: WordPart, scope: WordScope, quoted: boolean): Piece[] {
       return substituted(name === "PWD" && scope.variables.has("HOME") ? scope.directory : scope.variables.get(name));
     }
     case "CommandExpansion":
-      return substituted(part.text === "$(pwd)" ? scope.directory : constantOutput(part.script));
+      return substituted(knownOutput(part.text, scope) ?? constantOutput(part.script));
     default:
       return unknown;
   }
@@ -137,6 +158,15 @@ function braceChoices(text: string): string[] | undefined {
     return Array.from({ length: to - from + 1 }, (_, index) => String(from + index));
   }
   return /^\{[\p{L}\p{N}_./@:+=-]*(,[\p{L}\p{N}_./@:+=-]*)+\}$/u.test(text) ? text.slice(1, -1).split(",") : undefined;
+}
+
+function knownOutput(text: string, { directory, temporaryDirectory }: WordScope): string | undefined {
+  if (text === "$(pwd)") return directory;
+  if (/^\$\(mktemp( -d)?\)$/.test(text)) return temporaryDirectory + FRESH_NAME;
+  if (text !== "$(git rev-parse --show-toplevel)" || directory === undefined || !isDirectory(directory))
+    return undefined;
+  const { isGitRepository, projectRoot } = findProject(realPath(directory));
+  return isGitRepository ? projectRoot : undefined;
 }
 
 /** The text of `$(cat <<'EOF' ... EOF)`, the usual way to write a commit message. */

@@ -1,3 +1,4 @@
+import { dlopen } from "bun:ffi";
 import { utimesSync } from "node:fs";
 import { call, expect, say, test } from "../support/fixture.ts";
 import { edit, play, read, write } from "./play.ts";
@@ -145,3 +146,41 @@ for (const [shell, file] of [
     },
   );
 }
+
+test("F8: a file's extended attributes survive an edit", async ({ world, skip }) => {
+  const { setxattr, listxattr } = dlopen("libc.so.6", {
+    setxattr: { args: ["ptr", "ptr", "ptr", "usize", "i32"], returns: "i32" },
+    listxattr: { args: ["ptr", "ptr", "usize"], returns: "i32" },
+  }).symbols;
+  world.write({ a: "old" });
+  const [path, name] = [Buffer.from(`${world.path("a")}\0`), Buffer.from("user.tag\0")];
+  if (setxattr(path, name, name, 1, 0) !== 0) skip("this file system has no extended attributes");
+  await play(world, [edit("a", "old", "new")]);
+  const list = Buffer.alloc(256);
+  listxattr(path, list, list.length);
+  expect([world.read("a"), list.includes(name)]).toEqual(["new", true]);
+});
+
+test("GIF and WebP files, and a notebook's pictures, reach the model as images", async ({ world }) => {
+  const gif = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7";
+  const webp = "UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA==";
+  const png = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+  const cells = [{ cell_type: "code", source: "plot()", outputs: [{ data: { "image/png": `${png}\n` } }] }];
+  world.write({ a: Buffer.from(gif, "base64"), b: Buffer.from(webp, "base64"), "n.ipynb": { cells } });
+  const { results } = await play(world, [[read("a"), read("b"), read("n.ipynb")]]);
+  expect(results.map(({ content }) => content.at(-1).source)).toMatchObject([
+    { media_type: "image/gif", data: gif },
+    { media_type: "image/webp", data: webp },
+    { media_type: "image/png", data: png },
+  ]);
+});
+
+test.for([
+  ["bash", ".bashrc", "shopt -s dotglob nocaseglob; GLOBIGNORE=x"],
+  ["zsh", ".zshrc", "setopt glob_dots no_case_glob"],
+])("globs in %s match what permission rules expect them to", async ([shell, file, options], { world, skip }) => {
+  if (!Bun.which(shell)) skip(`${shell} is not installed`);
+  world.write({ [`~/${file}`]: options, ".hidden": "", a: "", Ab: "" });
+  const steps = [call("Bash", { command: "echo a*; ls -d * | wc -l" })];
+  expect((await play(world, steps, { env: { SHELL: Bun.which(shell) } })).texts).toEqual(["a\n2"]);
+});

@@ -19,11 +19,12 @@ import {
 import { dirname, join } from "node:path";
 import { errorCode, messageOf, ToolError } from "@rein/core";
 import { realPath } from "@rein/settings";
+import { hasOwnAttributes } from "./attributes.ts";
 
 /** A new file cannot stand in: the folder is closed to us, the owner is another's, or the file is a mount point. */
 const NEEDS_SAME_FILE = new Set(["EACCES", "EPERM", "EBUSY", "EROFS", "EINVAL"]);
 
-/** Gives a user's file new content, or leaves it as it was. Its links, mode, owner and group survive. */
+/** Gives a user's file new content, or leaves it as it was. Its links, mode, owner, group and access list survive. */
 export function replaceFile(path: string, bytes: Uint8Array): void {
   const target = realPath(path);
   try {
@@ -32,7 +33,7 @@ export function replaceFile(path: string, bytes: Uint8Array): void {
     if (!stats) mkdirSync(dirname(target), { recursive: true });
     // A rename would get past a read-only mode.
     else accessSync(target, constants.W_OK);
-    if (stats && stats.nlink > 1) overwrite(target, bytes);
+    if (stats && (stats.nlink > 1 || hasOwnAttributes(target))) overwrite(target, bytes);
     else swapOrOverwrite(target, bytes, stats);
   } catch (error) {
     throw new ToolError(`Cannot write ${path}: ${messageOf(error)}. The file was not changed.`);

@@ -31,11 +31,18 @@ export interface SnapshotOptions {
 const PART_COUNT = 5;
 const LOGIN_FILE = ".bash_profile";
 
-/**
- * The first four let zsh run a program that a bash parser would take for a plain word. With the last,
- * `grep --include=*.ts` would end with status 1, as if nothing matched, without ever running.
- */
-const ZSH_GUARD = "\\builtin setopt no_bare_glob_qual no_extended_glob no_equals no_glob_subst no_nomatch\n";
+/** Options that the user's startup files do not get to choose. */
+const GUARDS = {
+  // Permission rules judge what a glob matches by the usual options.
+  bash: "\\builtin shopt -u dotglob nocaseglob; \\builtin unset GLOBIGNORE\n",
+  zsh: [
+    "\\builtin setopt no_glob_dots case_glob",
+    // Each of these lets zsh run a program that a bash parser would take for a plain word.
+    "no_bare_glob_qual no_extended_glob no_equals no_glob_subst",
+    // Or `grep --include=*.ts` would end with status 1, as if nothing matched, without ever running.
+    "no_nomatch\n",
+  ].join(" "),
+};
 
 /** Runs the user's startup files once, and keeps their functions, aliases, options and variables as a script. */
 export async function takeSnapshot(options: SnapshotOptions): Promise<Snapshot> {
@@ -49,7 +56,7 @@ export async function takeSnapshot(options: SnapshotOptions): Promise<Snapshot> 
   const parts = startupFile ? (await capture(options, startupFile.endsWith(LOGIN_FILE))).split("\0") : [];
   const complete = parts.length > PART_COUNT;
   const [path, variables = "", names = "", functions = "", settings = ""] = complete ? parts : [];
-  const ending = bytesOf(settings + (shell.kind === "zsh" ? ZSH_GUARD : ""));
+  const ending = bytesOf(settings + GUARDS[shell.kind]);
   const search = Buffer.from(`__rein_search=${shellQuote(searchDirectory)}\n${searchFunctions}`);
   const lines = (part: string): string[] => bytesOf(part).toString().split("\n").filter(Boolean);
   const seconds = config.limits.shellSnapshotTimeoutMs / 1000;

@@ -297,3 +297,27 @@ test("in a terminal, a plugin that can run code waits for a yes", async ({ world
   await terminal.waitForExit();
   expect(await installed(world)).toEqual([]);
 });
+
+test("a lone skill is named after its plugin, and locked dependencies are installed without scripts", async ({
+  world,
+}) => {
+  world.write({ [`${world.bin}/npm`]: '#!/bin/sh\necho "$*" > called\nexit 1\n' });
+  await shop(world, { "kit/SKILL.md": "Solo", "kit/package.json": {}, "kit/package-lock.json": {} });
+  expect((await plugin(world, "install", "kit")).stdout).toContain("Its dependencies are missing");
+  expect(world.read(`${(await installed(world))[0].installPath}/called`)).toMatch(/^ci --ignore-scripts/);
+  expect(await sent(world, "/kit:kit")).toContain("Solo");
+});
+
+test("sweeping old copies spares what someone else put beside them", async ({ world }) => {
+  world.write({ "~/.rein/plugins/marketplaces/mine/kit/notes.md": "mine" });
+  await plugin(world, "install", "git@rein", "--settings", '{"limits":{"pluginKeepDays":0}}');
+  expect(world.exists("~/.rein/plugins/marketplaces/mine/kit/notes.md")).toBe(true);
+});
+
+test("a project's marketplace waits for trust", async ({ world }) => {
+  world.write(under("../shop", { ...catalogue([{ name: "kit", source: "./kit" }]), "kit/commands/a.md": "A" }));
+  world.settings("project", { extraKnownMarketplaces: { shop: { source: { source: "directory", path: "../shop" } } } });
+  expect(await refused(world, "install", "kit@shop")).toContain("run `rein trust`");
+  await world.run(["trust"]);
+  expect((await plugin(world, "install", "kit@shop")).stdout).toContain("Installed kit@shop");
+});

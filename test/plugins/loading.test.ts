@@ -159,14 +159,14 @@ test("plugins that Claude Code installed load in place, in both formats", async 
         version: 2,
         plugins: {
           "zig@shop": record("zig"),
-          "tea@shop": [record("other"), record("tea", { scope: "project", projectPath: world.project })],
+          "tea@shop": [record("other"), record("1.0", { scope: "project", projectPath: world.project })],
           "far@shop": [record("other", { scope: "project", projectPath: "/elsewhere" })],
           "stale@shop": [record("missing")],
           "odd@shop": [{}],
         },
       },
       "cache/zig/README.md": "",
-      "cache/tea/commands/help.md": "Tea help",
+      "cache/1.0/commands/help.md": "Tea help",
       "cache/other/commands/other.md": "Other",
     }),
   );
@@ -179,6 +179,11 @@ test("plugins that Claude Code installed load in place, in both formats", async 
   expect((await world.run(["plugin", "uninstall", "tea"])).stderr).toContain("rein leaves its files alone");
   await plugin(world, "disable", "tea");
   expect((await load(world)).skills).toEqual([]);
+
+  world.write({
+    [`${root}/installed_plugins.json`]: { version: 1, plugins: { "old@shop": { installPath: `${root}/cache/other` } } },
+  });
+  expect(names((await load(world)).skills)).toEqual(["old:other"]);
 });
 
 test("a plugin's bin, agent and output style reach a run, and --bare keeps only --plugin-dir", async ({ world }) => {

@@ -23,7 +23,7 @@ export class DefinitionScanner {
   constructor(
     private readonly config: Config,
     private readonly watch: Watch,
-    private readonly scope: { plugin?: string; boundary?: Boundary },
+    private readonly scope: { plugin?: string; pluginRoot?: string; boundary?: Boundary },
   ) {}
 
   /** `root` is a folder of skills, or in a plugin also one skill's own. */
@@ -34,7 +34,8 @@ export class DefinitionScanner {
     this.each(
       paths.filter((path) => basename(path) === "SKILL.md"),
       (path, file) => {
-        const folder = basename(dirname(path));
+        // An installed plugin's own folder is named after its version.
+        const folder = plugin && dirname(path) === this.scope.pluginRoot ? plugin : basename(dirname(path));
         const declared = fields.text(file.data.name) ?? folder;
         const [name, other] = plugin ? [declared, folder] : [folder, declared];
         const paths = fields.globs(file.data.paths);

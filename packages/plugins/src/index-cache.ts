@@ -15,6 +15,7 @@ export type Watch = (path: string) => boolean;
 interface Entry {
   /** What the scan was given besides the files. */
   input: string;
+  /** Relative to the scanned folder, if they lie in it. */
   paths: string[];
   stamps: number[];
   value: unknown;
@@ -37,7 +38,10 @@ export class IndexCache {
   scan<Value>(folder: string, role: string, scan: (watch: Watch) => Value): Value {
     const input = `${this.conditions} ${role}`;
     const known = this.entries[folder];
-    if (known?.input === input && known.paths.every((path, index) => stampOf(path) === known.stamps[index])) {
+    if (
+      known?.input === input &&
+      known.paths.every((path, index) => stampOf(path[0] === "/" ? path : `${folder}/${path}`) === known.stamps[index])
+    ) {
       return known.value as Value;
     }
     const stamps = new Map<string, number>();
@@ -49,7 +53,10 @@ export class IndexCache {
       return stamp !== MISSING;
     };
     const value = scan(watch);
-    this.entries[folder] = { input, paths: [...stamps.keys()], stamps: [...stamps.values()], value };
+    const paths = [...stamps.keys()].map((path) =>
+      path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path,
+    );
+    this.entries[folder] = { input, paths, stamps: [...stamps.values()], value };
     this.changed = true;
     return value;
   }

@@ -69,7 +69,7 @@ export class PluginLoader {
     const { id, own, installPath } = installation;
     return this.cache.scan(installPath, id, (watch) => {
       const entry = own ? installation.entry : this.claudeEntry(id, watch);
-      return scanPlugin(this.config, installPath, { watch, entry });
+      return scanPlugin(this.config, installPath, { watch, entry, name: splitId(id).name });
     });
   }
 

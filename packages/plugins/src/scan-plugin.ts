@@ -29,6 +29,8 @@ export interface PluginContents extends Definitions {
 export interface ScanOptions {
   /** Its entry in a marketplace. */
   entry?: unknown;
+  /** For a plugin that does not name itself, if not its folder's name. */
+  name?: string;
   watch: Watch;
   boundary?: Boundary;
 }
@@ -52,8 +54,8 @@ export function scanPlugin(config: Config, root: string, options: ScanOptions): 
   }
   const declarations = [manifest, entry].filter((one) => one !== undefined);
   const merged: Partial<Manifest> = { ...entry, ...manifest };
-  const name = merged.name ?? commandName(basename(root));
-  const scanner = new DefinitionScanner(config, watch, { plugin: name, boundary });
+  const name = merged.name ?? options.name ?? commandName(basename(root));
+  const scanner = new DefinitionScanner(config, watch, { plugin: name, pluginRoot: root, boundary });
   const configFiles = manifest ? [manifestPath] : [];
 
   function locate(written: string): string[] {

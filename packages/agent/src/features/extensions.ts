@@ -1,5 +1,5 @@
 import { dirname, relative } from "node:path";
-import { type Extensions, lazy, messageOf, oneLine, type Session } from "@rein/core";
+import { defuseTags, type Extensions, lazy, messageOf, oneLine, type Session } from "@rein/core";
 import { findPlaces, mayHavePlugins, nestedPlaces, type Place, refuseSideloading } from "@rein/plugins/places";
 import type { Catalogue, Skill } from "@rein/plugins/types";
 import { directoriesBetween, isInside } from "@rein/settings";
@@ -99,7 +99,7 @@ export function extensionsFeature(runtime: Runtime): ExtensionsFeature {
         const { text, forked } = await (await invoker()).invoke(skill, args, context, true);
         if (!forked) return { prompt: text };
         const report = `The user ran /${name} ${args}, and saw this from its subagent:\n${text}`;
-        context.session.remind({ kind: "skill", role: "user", text: report });
+        context.session.remind({ kind: "skill", role: "user", text: defuseTags(report) });
         return { text };
       },
     };

@@ -46,7 +46,11 @@ export function listMarketplaces(config: Config): Marketplace[] {
 export function findMarketplace(config: Config, name: string): Marketplace {
   const found = listMarketplaces(config).find((one) => one.name === name);
   if (found) return found;
-  throw new UserError(`There is no marketplace named ${name}. Add it with \`rein plugin marketplace add SOURCE\`.`);
+  const withheld = config.trust.pending.some(({ kind }) => kind.endsWith("Marketplaces"));
+  const advice = withheld
+    ? "If this project declares it, run `rein trust`."
+    : "Add it with `rein plugin marketplace add SOURCE`.";
+  throw new UserError(`There is no marketplace named ${name}. ${advice}`);
 }
 
 export function readListing(location: string): Listing {

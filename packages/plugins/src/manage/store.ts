@@ -13,6 +13,8 @@ import {
 } from "../state.ts";
 
 const DAY_MS = 86_400_000;
+/** The names that `publish` gives. Anything else in those folders is not rein's to delete. */
+const COPY = `*-${"[0-9a-f]".repeat(8)}`;
 
 export interface State {
   installations: Installation[];
@@ -80,7 +82,7 @@ function copiesOf({ installations, marketplaces }: State): string[] {
 /** A copy that no record names stays for some days, counted from when the last one let go of it. */
 function sweep(config: Config, before: string[], inUse: string[]): void {
   const cwd = ownRoot(config);
-  for (const pattern of ["cache/*/*/*", "marketplaces/*/*", "staging/*"]) {
+  for (const pattern of [`cache/*/*/${COPY}`, `marketplaces/*/${COPY}`, "staging/*"]) {
     const days = pattern === "staging/*" ? 1 : config.limits.pluginKeepDays;
     for (const folder of new Bun.Glob(pattern).scanSync({ cwd, onlyFiles: false })) {
       const path = join(cwd, folder);

@@ -54,6 +54,8 @@ const FAULTS: [RegExp, RequestFault][] = [
 ];
 
 const NEVER_CONNECTED = /refused|ENOTFOUND|EAI_AGAIN|UNREACH|FailedToOpenSocket|unable to connect|proxy/i;
+/** A final stop, and what Bun tells programmers after it. */
+const RUNTIME_ADVICE = /\.(?: For more information.*)?$/;
 const BAD_CERTIFICATE = /certificate|CERT_|_SSL_|TLS/i;
 
 /** Says what went wrong and what to do about it, whichever SDK threw. */
@@ -82,7 +84,7 @@ export function diagnose(thrown: unknown, circumstances: Circumstances): Failure
 function diagnoseConnection(error: Error, { site, reached }: Circumstances): Failure {
   let root = error;
   while (root.cause instanceof Error) root = root.cause;
-  const reason = hideKeys(oneLine(printable(messageOf(root)), 200), site).replace(/\.$/, "");
+  const reason = hideKeys(oneLine(printable(messageOf(root)), 200), site).replace(RUNTIME_ADVICE, "");
   const clues = `${errorCode(root)} ${reason}`;
   const fail = (text: string, transient: boolean): Failure => ({
     error: new ModelError(text, { kind: "server_error" }),

@@ -1,5 +1,5 @@
-import { ModelError, messageOf, oneLine, printable } from "@rein/core";
-import type { Config } from "@rein/settings";
+import { ModelError, messageOf, oneLine, printable, UserError } from "@rein/core";
+import { type Config, expandHome, readTextFile } from "@rein/settings";
 import { version } from "../../../package.json";
 import type { ProviderContext, Variables } from "./provider.ts";
 
@@ -60,8 +60,22 @@ export function exportToProcess(env: Variables | undefined, names: RegExp): void
   for (const [name, value] of Object.entries(env ?? {})) if (names.test(name)) process.env[name] = value;
 }
 
-export function exportProxies(config: Config): void {
+export function applyNetworkSettings(config: Config): void {
   exportToProcess(config.settings.env, /^(https?|no)_proxy$/i);
+  const certificates = config.settings.env?.NODE_EXTRA_CA_CERTS;
+  if (certificates) trustCertificates(expandHome(certificates, config.paths.home));
+}
+
+/** Bun reads NODE_EXTRA_CA_CERTS only as it starts, before any settings are known. */
+function trustCertificates(path: string): void {
+  const text = readTextFile(path);
+  if (!text?.includes("-----BEGIN CERTIFICATE-----")) {
+    throw new UserError(
+      `NODE_EXTRA_CA_CERTS in your settings names ${path}, which is missing or holds no PEM certificate. Correct it.`,
+    );
+  }
+  const tls = require("node:tls") as typeof import("node:tls");
+  tls.setDefaultCACertificates([...tls.getCACertificates(), text]);
 }
 
 /** Waits for a cloud's credential chain, whose failure no retry will mend. */

@@ -1,7 +1,7 @@
 import type { Config } from "@rein/settings";
 import { ALIASES } from "./catalogue.ts";
 import { diagnose } from "./failure.ts";
-import { exportProxies } from "./http.ts";
+import { applyNetworkSettings } from "./http.ts";
 import { definitionNamed } from "./login.ts";
 import { isAllowed, route } from "./names.ts";
 import { credentialSourceOf, findSites, type Site, type Sites } from "./sites.ts";
@@ -26,7 +26,7 @@ export function aliasedModels(config: Config, options: { profile?: string } = {}
 
 /** Asks each provider that is set up, or just the one named, what it serves. */
 export async function listModels(config: Config, options: { profile?: string; provider?: string }): Promise<Listing> {
-  exportProxies(config);
+  applyNetworkSettings(config);
   const sites = findSites(config, options);
   const only = options.provider && definitionNamed(config, options.provider).name;
   const asked = sites.all().filter((site) => (only ? site.definition.name === only : credentialSourceOf(site)));

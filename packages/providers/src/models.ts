@@ -1,6 +1,6 @@
 import { type ModelInfo, type Models, UserError } from "@rein/core";
 import type { Config } from "@rein/settings";
-import { exportProxies } from "./http.ts";
+import { applyNetworkSettings } from "./http.ts";
 import { isAllowed, type Route, route } from "./names.ts";
 import { profilesPath } from "./profiles.ts";
 import type { ModelFacts, ModelsOptions } from "./provider.ts";
@@ -21,7 +21,7 @@ export function createModels(config: Config, options: ModelsOptions): Models {
   function current(): Setup {
     const profiles = config.texts.read(profilesPath(config));
     if (setup?.env === config.env && setup.profiles === profiles) return setup;
-    exportProxies(config);
+    applyNetworkSettings(config);
     setup = { env: config.env, profiles, sites: findSites(config, options), targets: new Map() };
     return setup;
   }

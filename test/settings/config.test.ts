@@ -50,7 +50,7 @@ test.for([
   ['{\n  // note\n  "model": "a"\n}', /settings\.json, line 2: not valid JSON/],
   ['{\n  "permissions": {\n    "deny": "Bash"\n  }\n}', /settings\.json, line 3: "permissions\.deny"/],
   ['{ "limits": { "readMaxBytes": -1 } }', /"limits\.readMaxBytes" in .*settings\.json must be a whole number/],
-  ["[".repeat(100_000), /settings\.json, line 1: not valid JSON/],
+  ["[".repeat(100_000), /settings\.json is nested more than 200 levels deep/],
 ])("broken settings stop the run and name the place (%#)", async ([text, message], { world }) => {
   world.settings("user", text);
   const { code, stderr } = await world.run(["-p", "hello"]);

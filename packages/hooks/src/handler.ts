@@ -65,6 +65,8 @@ export interface RawResult {
   stdout: string;
   stderr: string;
   failure?: string;
+  /** It was not started, because it is no longer trusted. */
+  withheld?: boolean;
 }
 
 export function nameOf({ handler }: Hook): string {

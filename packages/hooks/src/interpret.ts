@@ -68,6 +68,9 @@ export function interpret(hook: Hook, raw: RawResult, input: JsonObject): Decisi
   if (raw.exitCode && !isJson)
     error ??= `it exited with status ${raw.exitCode}${stderr && `: ${oneLine(stderr, 300)}`}`;
   if (!error) return decision;
+  // A pull must not switch off a guard, so the person stands in for it.
+  if (raw.withheld && event === "PreToolUse")
+    decision.permission = { behavior: "ask", reason: `A hook could not check this call: ${error}` };
   if (event !== "WorktreeCreate" && (handler.onFailure !== "block" || event.endsWith("Stop")))
     return { ...decision, error };
   const block = `The hook failed: ${error}`;

@@ -92,6 +92,8 @@ export class HookRunner {
 
   /** Runs one hook to its end. A failure is in the result, never thrown. */
   async run(hook: Hook, input: JsonObject, { session, signal: turn }: HookScope): Promise<RawResult> {
+    const objection = hook.handler.type === "command" && this.config.trust.objection(hook.source, nameOf(hook));
+    if (objection) return { stdout: "", stderr: "", failure: objection, withheld: true };
     const timeoutMs = this.timeoutOf(hook);
     const stop = new AbortController();
     const timer = setTimeout(

@@ -1,3 +1,5 @@
+import { lazy } from "@rein/core";
+
 /** Makers' token formats. Only those with a telling prefix are here: guessing by entropy raises false alarms. */
 const FORMATS: Record<string, RegExp> = {
   "anthropic-key": /sk-ant-[a-z]{3,5}\d\d-[\w-]{20,}/,
@@ -39,11 +41,17 @@ const MAX_KEY_CHARS = 16_384;
 /** PEM wraps at 64 characters, OpenSSH at 70. */
 const FULL_KEY_LINE = 60;
 
+const LONG_BASE64 = /[A-Za-z\d+/]{64,}/g;
+const ALPHABET = /ABCDEFG|abcdefg/;
+const BLOCK_MARKER = /-----(BEGIN|END) [A-Z\d ]{1,40}-----/g;
+/** Of a random line's characters, 26 are capitals on average, and as many are small letters. */
+const FEWEST_OF_A_CASE = 12;
+
 export type Hide = (kind: string, value: string) => string;
 
 /** Replaces each secret of a well-known format with what `hide` gives. Lines are never joined or split. */
 export function hideKnownFormats(text: string, hide: Hide): string {
-  return (text.includes("PRIVATE KEY") ? hidePrivateKeys(text, hide) : text)
+  return hideLooseKeyLines(text.includes("PRIVATE KEY") ? hidePrivateKeys(text, hide) : text, hide)
     .replace(ANY_FORMAT, (value) => (PLACEHOLDER.test(value) ? value : hide(kindOf(value), value)))
     .replace(NAMED_SECRET, (all, name: string, value: string) =>
       /example/i.test(value) ? all : name + hide("aws-secret", value),
@@ -68,6 +76,39 @@ function hidePrivateKeys(text: string, hide: Hide): string {
     done = to;
   }
   return result + text.slice(done);
+}
+
+/** A search or a range can show a key's middle without its markers. A certificate's markers show that it is none. */
+function hideLooseKeyLines(text: string, hide: Hide): string {
+  const markers = lazy(() => [...text.matchAll(BLOCK_MARKER)]);
+  let next = 0;
+  let result = "";
+  let done = 0;
+  for (const { 0: run, index } of text.matchAll(LONG_BASE64)) {
+    const end = index + run.length;
+    const sign = run.startsWith("+") && (run.length === 65 || run.length === 71) ? 1 : 0;
+    const endsLine = end === text.length || text[end] === "\n" || text[end] === "\r";
+    if (!endsLine || index < done || !isKeyLine(run.slice(sign))) continue;
+    // Only a line number, a file name, a diff's sign or an indent may come before it.
+    if (!/(^|\n)[ \t-]*$|\d[\t:-] *$|\S:$/.test(text.slice(Math.max(0, index - 80), index))) continue;
+    while ((markers()[next]?.index ?? Infinity) < index) next++;
+    if (markers()[next - 1]?.[1] === "BEGIN" || markers()[next]?.[1] === "END") continue;
+    result += text.slice(done, index + sign) + hide("private-key", run.slice(sign));
+    done = end;
+  }
+  return result + text.slice(done);
+}
+
+function isKeyLine(line: string): boolean {
+  if (line.length !== 64 && line.length !== 70) return false;
+  const count = (letters: RegExp): number => line.match(letters)?.length ?? 0;
+  // Hexadecimal in mixed case is a digest.
+  return (
+    count(/[A-Z]/g) >= FEWEST_OF_A_CASE &&
+    count(/[a-z]/g) >= FEWEST_OF_A_CASE &&
+    /[g-z]/.test(line) &&
+    !ALPHABET.test(line)
+  );
 }
 
 /** Each line is masked alone, so that it has the same mask under a line number, a file name or an indent. */

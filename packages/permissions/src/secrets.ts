@@ -29,10 +29,13 @@ export function createSecrets(source: { enabled(): boolean; credentials(): reado
     restore(text, original) {
       if (!holdsMask(text)) return text;
       const values = new Map<string, string>();
-      hideAll(original, (kind, value) => {
+      const remember: Hide = (kind, value) => {
         values.set(idOf(value), value);
         return maskOf(kind, value);
-      });
+      };
+      hideAll(original, remember);
+      // A line of a certificate is masked when it is shown without the markers.
+      if (original.includes("-----")) hideKnownFormats(original.replaceAll("-----", ""), remember);
       return text.replace(MASK, (mask) => {
         const value = values.get(mask.slice(-14, -2));
         if (value !== undefined) return value;

@@ -102,7 +102,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
         if (layer) changes.changed.push({ source: layer.source, path: layer.path });
       });
     }
-    if (changes.changed.length === changedBefore) return;
+    if (changes.changed.length === changedBefore && !config.trust.isOutdated()) return;
     keepingLastValues(() => {
       const pendingBefore = config.trust.pending.length;
       Object.assign(

@@ -31,7 +31,10 @@ export function findMarkdown(
     const inner = cross(outer, link, target);
     if (inner === false) return [];
     if (statSync(target).isDirectory()) return visit(link, target, inner);
-    return link.endsWith(".md") ? [link] : [];
+    if (!link.endsWith(".md")) return [];
+    // `notes.md -> .env` would hand the model a file of the user's that the project does not ship.
+    const disguised = inner && !/\.(md\w?|markdown)$/i.test(target);
+    return !disguised || inner.mayLeave(gatedItem("link to a file that is not Markdown", link, target)) ? [link] : [];
   };
   const visit = (folder: string, target: string, inner: Boundary | undefined): string[] => {
     if (visited.has(target)) return [];

@@ -1,4 +1,4 @@
-import { type Secrets, textOf } from "@rein/core";
+import { type Secrets, ToolError, textOf } from "@rein/core";
 import { createSecrets } from "@rein/permissions/secrets";
 import { helperKeys } from "@rein/providers/key-helper";
 import { readProfiles } from "@rein/providers/profiles";
@@ -25,6 +25,13 @@ export function secretsFeature({ config }: Runtime): SecretsFeature {
     // A login may have come between two prompts.
     beforePrompt() {
       known = undefined;
+    },
+    // Only rein's own file tools can put the value back.
+    beforeTool({ tool, input }) {
+      if (!tool.name.startsWith("mcp__") || !secrets.holdsMask(JSON.stringify(input))) return;
+      throw new ToolError(
+        "This call holds a secret's mask, which the server would take for the value, so it was not made. Use Edit for a file that holds a secret.",
+      );
     },
     afterTools(outcomes, session) {
       if (!outcomes.some(({ result }) => secrets.holdsMask(textOf(result.content)))) return;

@@ -7,6 +7,8 @@ export interface GatedItem {
   value: string;
   /** What else must stay the same for an approval to hold, when that is more than `value`. */
   pinned?: string;
+  /** For an item that was approved before: the scripts that it names, and that have changed since. */
+  changedScripts?: string[];
 }
 
 /** The kind of an import or link that leaves the project. Its value is the real path of the target. */
@@ -17,8 +19,8 @@ export function gatedItem(kind: string, file: string, value: unknown): GatedItem
 }
 
 /** One line that hides nothing: control and invisible characters are spelled out. */
-export function describeItem({ kind, value }: GatedItem): string {
-  return showInvisible(`${kind}: ${value}`);
+export function describeItem({ kind, value, changedScripts }: GatedItem): string {
+  return showInvisible(`${kind}: ${value}${changedScripts ? ` (changed: ${changedScripts.join(", ")})` : ""}`);
 }
 
 export function showInvisible(text: string): string {

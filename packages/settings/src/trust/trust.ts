@@ -1,12 +1,13 @@
-import { basename } from "node:path";
+import { basename, relative } from "node:path";
 import { lazy, UserError } from "@rein/core";
 import type { Config } from "../config.ts";
 import type { Layer, Site } from "../layers.ts";
 import { isInside, realPath } from "../paths.ts";
 import { definitionItems, projectFileItems, serverFileItems } from "./file-items.ts";
 import { describeItem, type GatedItem, gatedItem, OUTSIDE_FILE, showInvisible } from "./items.ts";
+import { scriptsOf } from "./scripts.ts";
 import { splitSettings } from "./settings-items.ts";
-import { fingerprint, readApprovals, saveApprovals } from "./store.ts";
+import { approvalsStamp, fingerprint, readApprovals, saveApprovals, scriptFingerprint } from "./store.ts";
 
 export interface Trust {
   /** Whether the project's servers, skills and agents may run code. False when the project is not read at all. */
@@ -17,6 +18,10 @@ export interface Trust {
   pending: GatedItem[];
   /** Whether the user approved this item, which may have been found after the check at start. */
   covers(item: GatedItem): boolean;
+  /** Why a command from `file` must not run now, if it is the project's and a script that it names has changed. */
+  objection(file: string, command: string): string | undefined;
+  /** Whether `rein trust` has run since this was worked out. */
+  isOutdated(): boolean;
 }
 
 export function isProjectLayer(layer: Layer): boolean {
@@ -29,13 +34,39 @@ export function readsProjectFiles(site: Site): boolean {
 
 export function assessTrust(site: Site, layers: readonly Layer[], consented: boolean): Trust {
   const approvals = lazy(() => readApprovals(site));
-  const covers = (item: GatedItem): boolean => consented || approvals()?.has(fingerprint(site, item)) === true;
+  const isApproved = (print: string): boolean => approvals()?.has(print) === true;
+  const changedScripts = (item: GatedItem): string[] =>
+    scriptsOf(site, item)
+      .filter((script) => !isApproved(scriptFingerprint(site, script)))
+      .map(({ path }) => relative(site.projectRoot, path));
+  const covers = (item: GatedItem): boolean =>
+    consented || (isApproved(fingerprint(site, item)) && changedScripts(item).length === 0);
   const items = [
     ...layers.filter(isProjectLayer).flatMap((layer) => splitSettings(layer).items),
     ...(readsProjectFiles(site) ? projectFileItems(site) : []),
   ];
-  const pending = items.filter((item) => !covers(item));
-  return { trusted: pending.length === 0 && readsProjectFiles(site), items, pending, covers };
+  const isProjectFile = (file: string): boolean =>
+    layers.some((layer) => isProjectLayer(layer) && layer.path === file) || items.some((item) => item.file === file);
+  const gates = !consented && items.length > 0;
+  const stamp = gates ? approvalsStamp(site) : undefined;
+  const pending = items
+    .filter((item) => !covers(item))
+    .map((item) => (isApproved(fingerprint(site, item)) ? { ...item, changedScripts: changedScripts(item) } : item));
+  return {
+    trusted: pending.length === 0 && readsProjectFiles(site),
+    items,
+    pending,
+    covers,
+    objection(file, command) {
+      if (consented || !isProjectFile(file)) return undefined;
+      const kind = file.endsWith(".json") && !layers.some(({ path }) => path === file) ? "plugin" : "hook";
+      const changed = showInvisible(changedScripts(gatedItem(kind, file, command)).join(", "));
+      return changed
+        ? `${changed} changed after you trusted this project. Review it, then run \`rein trust\`.`
+        : undefined;
+    },
+    isOutdated: () => gates && approvalsStamp(site) !== stamp,
+  };
 }
 
 /**

@@ -1,8 +1,12 @@
 import type { Agent } from "@rein/agent/agent";
 import { printable, splitRules } from "@rein/core";
+import { requestFrom } from "@rein/permissions/check";
+import { formatRule } from "@rein/permissions/rule";
+import { listRules } from "@rein/permissions/rule-commands";
 import type { Command } from "commander";
-import { addConfigFlags, type ConfigFlags, configFromFlags } from "../config-flags.ts";
-import { complain, writeLine } from "../output.ts";
+import { addConfigFlags, type ConfigFlags } from "../config-flags.ts";
+import { inspectAgent } from "../inspect-agent.ts";
+import { writeLine } from "../output.ts";
 
 interface Flags extends ConfigFlags {
   permissionMode?: string;
@@ -24,20 +28,15 @@ export function register(program: Command): void {
   withFlags(permissions.command("check <call>"))
     .description("say whether a call such as 'Bash(git push -f)' is allowed, asked about or denied; runs nothing")
     .option("--json", "print the verdict as JSON")
-    .action(check);
+    .action((call: string, flags: Flags) => inspect(flags, (agent) => check(call, agent, flags)));
   withFlags(permissions.command("list"))
     .description("list the rules in force, with their sources")
-    .action(async (flags: Flags) => {
-      const { listRules } = await import("@rein/permissions/rule-commands");
-      const { runtime, session } = await inspectionAgent(flags);
-      writeLine(printable(listRules(runtime.permissions.policy, session)));
-    });
+    .action((flags: Flags) =>
+      inspect(flags, ({ runtime, session }) => writeLine(printable(listRules(runtime.permissions.policy, session)))),
+    );
 }
 
-async function check(call: string, flags: Flags): Promise<void> {
-  const { requestFrom } = await import("@rein/permissions/check");
-  const { formatRule } = await import("@rein/permissions/rule");
-  const { runtime, session } = await inspectionAgent(flags);
+async function check(call: string, { runtime, session }: Agent, flags: Flags): Promise<void> {
   const verdict = await runtime.permissions.policy.decide(
     requestFrom(call, session, runtime.config.paths.home),
     session,
@@ -55,21 +54,12 @@ async function check(call: string, flags: Flags): Promise<void> {
   if (rules.length > 0) writeLine(printable(`"Always allow" would add: ${rules.join(", ")}`));
 }
 
-/** An agent that is never started, so that the verdict comes from the same code as in a run. */
-async function inspectionAgent(flags: Flags): Promise<Agent> {
-  const { Agent } = await import("@rein/agent/agent");
-  const config = await configFromFlags(flags);
-  const agent = await Agent.create(config, {
-    entrypoint: "print",
-    persist: false,
+/** The verdict comes from the same code as in a run. */
+function inspect(flags: Flags, use: (agent: Agent) => unknown): Promise<void> {
+  return inspectAgent(flags, use, {
     permissionMode: flags.permissionMode,
     allowedTools: flags.allowedTools?.flatMap(splitRules),
     disallowedTools: flags.disallowedTools?.flatMap(splitRules),
     addDirectories: flags.addDir,
   });
-  for (const warning of config.warnings) complain(warning);
-  if (config.trust.pending.length > 0) {
-    complain("This project is not trusted, so its allow rules do not count. Run `rein trust`, or add --trust.");
-  }
-  return agent;
 }

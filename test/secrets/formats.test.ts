@@ -1,6 +1,6 @@
 import { createSecrets } from "@rein/permissions/secrets";
 import { expect, forSeeds, test } from "../support/fixture.ts";
-import { filler, KEY, KEY_LINES, TOKEN } from "./samples.ts";
+import { filler, KEY, KEY_LINES, MASK, TOKEN } from "./samples.ts";
 
 const secrets = createSecrets({ enabled: () => true, credentials: () => ["ollama"] });
 const TOKENS = [
@@ -35,8 +35,25 @@ test.for([
   expect(secrets.restore(masked, text)).toBe(text);
 });
 
+test.for(["", "7\t", "keys/prod.pem:7:", "keys/prod.pem-7-", "keys/prod.pem:", "+", "    "])(
+  "a key's middle line is masked after %j, with the mask that it has in the whole key",
+  (prefix) => {
+    const masked = secrets.mask(`${prefix}${KEY_LINES[3]}\n`);
+    expect(masked).toBe(`${prefix}${secrets.mask(KEY).split("\n")[4]}\n`);
+    expect(masked).toMatch(MASK);
+  },
+);
+
+test("a certificate is left alone, and a line of it that was shown alone is put back", () => {
+  const certificate = KEY.replaceAll("RSA PRIVATE KEY", "CERTIFICATE");
+  expect(secrets.mask(certificate)).toBe(certificate);
+  expect(secrets.restore(secrets.mask(KEY_LINES[3]), certificate)).toBe(KEY_LINES[3]);
+});
+
 test("look-alikes are left alone", () => {
-  const text = `AKIAIOSFODNN7EXAMPLE ghp_${"x".repeat(36)} task-${filler(40)} ollama sha512-${filler(86)}==
+  const text = `AKIAIOSFODNN7EXAMPLE ghp_${"x".repeat(36)} task-${filler(40)} ollama sha384-${filler(64)}
+${"0aF3".repeat(16)}
+sha512-${filler(86)}==
 if (pem.startsWith("-----BEGIN PRIVATE KEY-----")) return parseKeyMaterial(pem);`;
   expect(secrets.mask(text)).toBe(text);
 });

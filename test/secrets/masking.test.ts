@@ -23,6 +23,8 @@ test("secrets reach neither the model nor the transcript nor an offloaded file",
       grep({ path: "many" }),
       bash("cat env key"),
       bash("cat many"),
+      bash("sed -n 3,5p key; grep -rn -m3 '^[^-]' key /dev/null"),
+      grep({ path: "key", pattern: "^[^-]{64}$" }),
     ],
   ];
   const { model, texts, stdout } = await play(world, steps, {

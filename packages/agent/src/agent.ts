@@ -234,7 +234,9 @@ export class Agent {
     const commands = this.commands();
     const command = commands.find((one) => one.name === name) ?? commands.find((one) => one.aliases?.includes(name));
     if (!command) throw new UserError(`There is no command /${name}. Type /help for the list.`);
-    const output = await command.run(args, { agent: this, session: turn.session, signal: turn.signal });
+    const scope = { session: turn.session, signal: turn.signal };
+    await this.runtime.hooks.beforeCommand({ name: command.name, args, typed }, scope);
+    const output = await command.run(args, { agent: this, ...scope });
     if ("text" in output) turn.result.text = output.text;
     else {
       const media = prompt.content.filter((block) => block.type !== "text");

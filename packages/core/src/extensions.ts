@@ -3,6 +3,8 @@ import type { Effort } from "./model.ts";
 import type { PermissionMode } from "./permissions.ts";
 
 export interface PluginOrigin {
+  /** `name@marketplace`. */
+  id: string;
   name: string;
   root: string;
   version?: string;

@@ -1,5 +1,5 @@
 import type { HookSource, Session } from "@rein/core";
-import type { Config, Layer } from "@rein/settings";
+import type { Config, Layer, Settings } from "@rein/settings";
 import type { Hook } from "./handler.ts";
 import { type ReadHooks, readHooks } from "./read-hooks.ts";
 
@@ -50,17 +50,30 @@ export class HookRegistry {
   list(session?: Session): Hook[] {
     const added = [...this.added].filter((one) => !session || !one.session || descends(session, one.session));
     const mine = added.flatMap(({ hooks }) => hooks);
-    if (!this.othersAllowed())
-      return [...mine.filter(({ handler }) => handler.type === "callback"), ...this.settingsHooks()];
-    return [...this.pluginHooks(), ...mine, ...this.settingsHooks()];
+    const others = [...this.pluginHooks(), ...mine].filter((hook) => this.admits(hook));
+    return [...others, ...this.settingsHooks()];
   }
 
-  private managed(key: "disableAllHooks" | "allowManagedHooksOnly"): boolean {
-    return this.config.layers.some(({ source, values }) => source === "managed" && values[key] === true);
+  /** Whether the locks leave room for a hook that no settings file holds. */
+  private admits({ handler, plugin }: Hook): boolean {
+    if (handler.type === "callback") return true;
+    if (this.config.settings.disableAllHooks) return false;
+    if (!plugin) return this.ownAllowed();
+    if (!this.managed((values) => values.allowManagedHooksOnly)) return true;
+    return this.managed((values) => values.enabledPlugins?.[plugin.id]);
   }
 
-  private othersAllowed(): boolean {
-    return !this.config.settings.disableAllHooks && !this.managed("allowManagedHooksOnly");
+  private managed(pick: (values: Settings) => unknown): boolean {
+    return this.config.layers.some(({ source, values }) => source === "managed" && pick(values) === true);
+  }
+
+  /** Whether the user's and the project's own hooks run. */
+  private ownAllowed(): boolean {
+    const locked = this.managed(
+      ({ allowManagedHooksOnly, strictPluginOnlyCustomization: kinds }) =>
+        allowManagedHooksOnly === true || kinds === true || (Array.isArray(kinds) && kinds.includes("hooks")),
+    );
+    return !locked && !this.config.settings.disableAllHooks;
   }
 
   private settingsHooks(): Hook[] {
@@ -68,8 +81,8 @@ export class HookRegistry {
     if (this.fromSettings.layers === layers) return this.fromSettings.hooks;
     const counted = layers.filter(({ source, values }) => {
       if (!values.hooks) return false;
-      if (source === "managed") return !this.managed("disableAllHooks");
-      return this.othersAllowed() && (source === "flag" || !bare);
+      if (source === "managed") return !this.managed(({ disableAllHooks }) => disableAllHooks);
+      return this.ownAllowed() && (source === "flag" || !bare);
     });
     const all = counted.flatMap((layer) => this.readLayer(layer).hooks);
     // The same handler in several files runs once.

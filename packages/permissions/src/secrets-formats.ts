@@ -90,7 +90,7 @@ function hideLooseKeyLines(text: string, hide: Hide): string {
     const endsLine = end === text.length || text[end] === "\n" || text[end] === "\r";
     if (!endsLine || index < done || !isKeyLine(run.slice(sign))) continue;
     // Only a line number, a file name, a diff's sign or an indent may come before it.
-    if (!/(^|\n)[ \t-]*$|\d[\t:-] *$|\S:$/.test(text.slice(Math.max(0, index - 80), index))) continue;
+    if (!/(^|\n)[ \t-]*$|\b\d+[\t:-] *$|\S:$/.test(text.slice(Math.max(0, index - 80), index))) continue;
     while ((markers()[next]?.index ?? Infinity) < index) next++;
     if (markers()[next - 1]?.[1] === "BEGIN" || markers()[next]?.[1] === "END") continue;
     result += text.slice(done, index + sign) + hide("private-key", run.slice(sign));

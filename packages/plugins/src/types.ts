@@ -41,8 +41,6 @@ export interface Definitions {
 }
 
 export interface Plugin extends PluginOrigin {
-  /** `name@marketplace`. */
-  id: string;
   /** The values for `${user_config.key}`. */
   options: Record<string, { value: string; sensitive: boolean }>;
 }

@@ -15,12 +15,13 @@ import { nameOf } from "@rein/hooks/handler";
 import { HookRegistry } from "@rein/hooks/registry";
 import type { HookRunner } from "@rein/hooks/runner";
 import type { Command, Feature } from "../feature.ts";
-import { parseCommand } from "../parse-command.ts";
 import type { Runtime } from "../runtime.ts";
 
 export interface HooksFeature extends Feature, Hooks {
   readonly registry: HookRegistry;
   runner(): Promise<HookRunner>;
+  /** Before a command runs, since a skill's inline shell is part of its expansion. Throws a TurnEnd to drop it. */
+  beforeCommand(command: { name: string; args: string; typed: string }, scope: HookScope): Promise<void>;
   /** Each hook in force, with its source. */
   describe(): string;
 }
@@ -101,15 +102,21 @@ export function hooksFeature(runtime: Runtime): HooksFeature {
       if (!session.subagent) await inform("SessionStart", { source: "compact" }, { session });
     },
 
+    async beforeCommand({ name, args, typed }, scope) {
+      if (!registry.has("UserPromptExpansion")) return;
+      const fromServer = name.startsWith("mcp__");
+      if (!fromServer && !runtime.extensions.skills.some((skill) => skill.name === name)) return;
+      const expansion_type = fromServer ? "mcp_prompt" : "slash_command";
+      await gate(
+        "UserPromptExpansion",
+        { command_name: name, command_args: args, prompt: typed, expansion_type },
+        scope,
+      );
+    },
+
     async beforePrompt({ content, typed }, session, signal) {
       stateOf(session).stopBlocks = 0;
       if (session.subagent) return;
-      const command = typed === undefined ? undefined : parseCommand(typed);
-      if (command) {
-        const kind = command.name.startsWith("mcp__") ? "mcp_prompt" : "slash_command";
-        const fields = { command_name: command.name, command_args: command.args, prompt: typed, expansion_type: kind };
-        await gate("UserPromptExpansion", fields, { session, signal });
-      }
       await gate("UserPromptSubmit", { prompt: typed ?? textOf(content) }, { session, signal });
     },
 

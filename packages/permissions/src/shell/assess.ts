@@ -12,7 +12,7 @@ export interface ShellServices {
 }
 
 /** Words without which no built-in restriction can apply. `$'` and braces can spell anything. */
-const NEEDS_A_LOOK = /\brm(dir)?\b|credentials|\.(rein|claude)\b|\$'|\{[^\s{}]*,/;
+const NEEDS_A_LOOK = /\brm(dir)?\b|credentials|\.(rein|claude)\b|\s~|\$\{?HOME|\$'|\{[^\s{}]*,/;
 
 /** Judges a command, and parses it only when the verdict can depend on what it says. */
 export async function assessShell(

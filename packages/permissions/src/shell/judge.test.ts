@@ -1,5 +1,5 @@
 // Commands here are judged, never run.
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { type Scratch, scratchPolicy } from "../../test/scratch-policy.ts";
@@ -254,7 +254,9 @@ describe("allow rules", () => {
       {r,x}m /; {rm,/}
     `,
     );
-    await expectAll(scratch, "deny", "cat ~/.rein/credentials.json");
+    mkdirSync(join(scratch.home, ".rein"));
+    writeFileSync(join(scratch.home, ".rein/credentials.json"), "{}");
+    await expectAll(scratch, "deny", "cat ~/.rein/credentials.json\ncat ~/.r*/c*\ngrep -r key $HOME");
   });
 
   test("plan mode runs only what is read-only", async () => {

@@ -33,40 +33,37 @@ export function readsProjectFiles(site: Site): boolean {
 }
 
 export function assessTrust(site: Site, layers: readonly Layer[], consented: boolean): Trust {
+  const projectLayers = layers.filter(isProjectLayer);
+  const items = [
+    ...projectLayers.flatMap((layer) => splitSettings(layer).items),
+    ...(readsProjectFiles(site) ? projectFileItems(site) : []),
+  ];
+  const gates = !consented && items.length > 0;
+  const stamp = gates ? approvalsStamp(site) : undefined;
+  const isOutdated = (): boolean => gates && approvalsStamp(site) !== stamp;
   const approvals = lazy(() => readApprovals(site));
-  const isApproved = (print: string): boolean => approvals()?.has(print) === true;
+  const isApproved = (print: string): boolean =>
+    approvals()?.has(print) === true || (isOutdated() && readApprovals(site)?.has(print) === true);
   const changedScripts = (item: GatedItem): string[] =>
     scriptsOf(site, item)
       .filter((script) => !isApproved(scriptFingerprint(site, script)))
       .map(({ path }) => relative(site.projectRoot, path));
   const covers = (item: GatedItem): boolean =>
     consented || (isApproved(fingerprint(site, item)) && changedScripts(item).length === 0);
-  const items = [
-    ...layers.filter(isProjectLayer).flatMap((layer) => splitSettings(layer).items),
-    ...(readsProjectFiles(site) ? projectFileItems(site) : []),
-  ];
-  const isProjectFile = (file: string): boolean =>
-    layers.some((layer) => isProjectLayer(layer) && layer.path === file) || items.some((item) => item.file === file);
-  const gates = !consented && items.length > 0;
-  const stamp = gates ? approvalsStamp(site) : undefined;
+
+  function objection(file: string, command: string): string | undefined {
+    const item = items.find((one) => one.file === file);
+    // A hook stays in use while a change to its file waits for trust.
+    if (consented || !(item || projectLayers.some(({ path }) => path === file))) return undefined;
+    const changed = changedScripts(gatedItem(item?.kind === "plugin" ? "plugin" : "hook", file, command));
+    if (changed.length === 0) return undefined;
+    return `${showInvisible(changed.join(", "))} changed after you trusted this project. Review it, then run \`rein trust\`.`;
+  }
+
   const pending = items
     .filter((item) => !covers(item))
     .map((item) => (isApproved(fingerprint(site, item)) ? { ...item, changedScripts: changedScripts(item) } : item));
-  return {
-    trusted: pending.length === 0 && readsProjectFiles(site),
-    items,
-    pending,
-    covers,
-    objection(file, command) {
-      if (consented || !isProjectFile(file)) return undefined;
-      const kind = file.endsWith(".json") && !layers.some(({ path }) => path === file) ? "plugin" : "hook";
-      const changed = showInvisible(changedScripts(gatedItem(kind, file, command)).join(", "));
-      return changed
-        ? `${changed} changed after you trusted this project. Review it, then run \`rein trust\`.`
-        : undefined;
-    },
-    isOutdated: () => gates && approvalsStamp(site) !== stamp,
-  };
+  return { trusted: pending.length === 0 && readsProjectFiles(site), items, pending, covers, objection, isOutdated };
 }
 
 /**

@@ -11,6 +11,7 @@ if (calledAs === "rg" || calledAs === "bfs" || calledAs === "ugrep") {
 } else if (args.length === 1 && (args[0] === "--version" || args[0] === "-v")) {
   console.log(`${version} (rein)`);
 } else {
+  (await import("./crash.ts")).exitOnCrash();
   const { runCli } = await import("./cli.ts");
   await runCli(args);
 }

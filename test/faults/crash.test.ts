@@ -20,17 +20,20 @@ async function serveBusyTurn(world: World) {
   await world.serve([calls(background, call("Glob", { pattern: "*" }))]);
 }
 
-test.for(["exception", "rejection"])("an uncaught %s gives one message and leaves no child", async (CRASH, { world }) => {
-  await serveBusyTurn(world);
-  const running = world.spawn([...FROM_SOURCE, "-p", "go", ...ALLOW], { program: process.execPath, env: { CRASH } });
-  void running.end();
-  await until(() => world.exists("hooked"));
+test.for(["exception", "rejection"])(
+  "an uncaught %s gives one message and leaves no child",
+  async (CRASH, { world }) => {
+    await serveBusyTurn(world);
+    const running = world.spawn([...FROM_SOURCE, "-p", "go", ...ALLOW], { program: process.execPath, env: { CRASH } });
+    void running.end();
+    await until(() => world.exists("hooked"));
 
-  expectOneMessage(await running.kill("SIGUSR2"), MESSAGE);
-  await expect.poll(() => world.processes()).toEqual([]);
-  const next = await world.ask("go on", [say("done")], { args: ["--continue"] });
-  expect(next.stdout).toBe("done\n");
-});
+    expectOneMessage(await running.kill("SIGUSR2"), MESSAGE);
+    await expect.poll(() => world.processes()).toEqual([]);
+    const next = await world.ask("go on", [say("done")], { args: ["--continue"] });
+    expect(next.stdout).toBe("done\n");
+  },
+);
 
 test("T6: a crash in the pager restores the terminal, and the message stays in view", async ({ world }) => {
   await serveBusyTurn(world);
@@ -42,7 +45,11 @@ test("T6: a crash in the pager restores the terminal, and the message stays in v
 
   expect(await terminal.waitForExit()).toBe(1);
   expect(await terminal.waitFor(MESSAGE)).not.toMatch(/^\s+at |\.ts:\d/m);
-  expect([isCooked(terminal), terminal.cursor().visible, terminal.format("#{alternate_on}")]).toEqual([true, true, "0"]);
+  expect([isCooked(terminal), terminal.cursor().visible, terminal.format("#{alternate_on}")]).toEqual([
+    true,
+    true,
+    "0",
+  ]);
 });
 
 test("SIGKILL leaves no command, hook or server running", async ({ world }) => {

@@ -35,7 +35,9 @@ test("G1: twenty instances in one project each keep their rule, file and transcr
   expect(allow.toSorted()).toEqual(numbers.map((number) => `Bash(make ${number})`).toSorted());
   for (const [number, { result, session_id }] of results.entries()) {
     expect([result, world.read(`${number}.txt`)]).toEqual([`done ${number}: 1`, `${number}\n`]);
-    expect(new Set(JSON.stringify(world.transcript(session_id)).match(/task \d+!/g))).toEqual(new Set([`task ${number}!`]));
+    expect(new Set(JSON.stringify(world.transcript(session_id)).match(/task \d+!/g))).toEqual(
+      new Set([`task ${number}!`]),
+    );
   }
 }, 120_000);
 
@@ -65,6 +67,6 @@ test("of two instances that start with one new id, only one writes", async ({ wo
   await first.ask("from the first");
   await first.process.end();
 
-  expect(JSON.stringify(await second.ask("from the second"))).toMatch(/already exists|Another process/);
+  expect(JSON.stringify(await second.ask("from the second"))).toMatch(/Another process began/);
   expect(world.read(world.transcriptPath())).not.toContain("from the second");
 });

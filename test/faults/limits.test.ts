@@ -80,9 +80,14 @@ describe("under a memory cap, deep nesting", () => {
 
   test.for([
     ["brackets", `x: ${nested(200_000)}`],
-    ["aliases", `a0: &a0 [x]\n${Array.from({ length: 40 }, (_, i) => `a${i + 1}: &a${i + 1} [*a${i}, *a${i}]`).join("\n")}`],
+    [
+      "aliases",
+      `a0: &a0 [x]\n${Array.from({ length: 40 }, (_, i) => `a${i + 1}: &a${i + 1} [*a${i}, *a${i}]`).join("\n")}`,
+    ],
   ])("of %s in frontmatter leaves the rest of the skill usable", async ([, yaml], { world }) => {
-    world.write({ "~/.claude/skills/deep/SKILL.md": `---\ndescription: Dives.\nlicense: x\n${yaml}\n---\nHold your breath.` });
+    world.write({
+      "~/.claude/skills/deep/SKILL.md": `---\ndescription: Dives.\nlicense: x\n${yaml}\n---\nHold your breath.`,
+    });
     const { model } = await world.ask("/deep", [say("done")], MEMORY_CAP);
 
     expect(textOf(model.lastRequest)).toContain("Hold your breath.");
@@ -146,18 +151,18 @@ describe("under a memory cap, 2 GB", () => {
 describe("under a memory cap, endless", () => {
   test.for([
     ["a prompt", ["-p"], /Standard input is over/],
-    ["a client's message", STREAM, /over|more than|longer/],
+    ["a client's message", STREAM, /67108864 bytes/],
   ])("input as %s is refused", async ([, args, cause], { world }) => {
     const wrap = [...MEMORY_CAP.wrap, "sh", "-c", 'cat /dev/zero 2>/dev/null | "$@"', "-"];
 
-    expectOneMessage(await world.run(args, { ...MEMORY_CAP, wrap }), cause);
+    expectOneMessage(await world.run(args, { wrap }), cause);
   });
 
   test("output from a hook is cut", async ({ world }) => {
-    hookOn(world, "UserPromptSubmit", { command: "yes | head -c 1000000000" });
-    const { model, stdout } = await world.ask("hi", [say("done")], MEMORY_CAP);
+    hookOn(world, "UserPromptSubmit", { command: "head -c 600000000 /dev/zero" });
+    const { model, stdout, stderr } = await world.ask("hi", [say("done")], MEMORY_CAP);
 
-    expect(stdout).toBe("done\n");
+    expect([stdout, stderr]).toEqual(["done\n", ""]);
     expect(model.lastRequest.bytes).toBeLessThan(100_000);
   });
 
@@ -181,7 +186,11 @@ describe("under a memory cap, endless", () => {
   });
 
   test("cycles of imports and links are each read once", async ({ world }) => {
-    world.write({ "CLAUDE.md": "Alpha. @b.md @CLAUDE.md", "b.md": "Beta. @CLAUDE.md @b.md", ".claude/rules/c.md": "Gamma." });
+    world.write({
+      "CLAUDE.md": "Alpha. @b.md @CLAUDE.md",
+      "b.md": "Beta. @CLAUDE.md @b.md",
+      ".claude/rules/c.md": "Gamma.",
+    });
     world.write({ ".claude/skills/a/SKILL.md": "---\ndescription: Delta.\n---\n", ".claude/commands/e.md": "Go." });
     for (const folder of ["rules", "skills", "commands"]) {
       symlinkSync(".", world.path(`.claude/${folder}/again`));
@@ -192,8 +201,4 @@ describe("under a memory cap, endless", () => {
     const sent = systemOf(model.lastRequest) + textOf(model.lastRequest);
     expect(sent.match(/(Alpha|Beta|Gamma|Delta)\./g)?.toSorted()).toEqual(["Alpha.", "Beta.", "Delta.", "Gamma."]);
   });
-});
-
-test("an address-space limit that the runtime cannot work under is named", async ({ world }) => {
-  expectOneMessage(await world.ask("hi", [], { wrap: MEMORY_CAP.wrap }), /ulimit/);
 });

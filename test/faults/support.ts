@@ -3,11 +3,8 @@ import type { LaunchOptions, RunResult } from "../support/index.ts";
 
 export const ALLOW = ["--allowedTools", "Bash,Edit,Write"];
 
-/** 512 MB of writable memory. By default the runtime would reserve twice that for compiled code alone. */
-export const MEMORY_CAP: LaunchOptions = {
-  wrap: ["bash", "-c", 'ulimit -c 0 -d 524288; exec "$@"', "-"],
-  env: { BUN_JSC_jitMemoryReservationSize: "33554432" },
-};
+/** 512 MB of writable memory, the runtime's reservations included. */
+export const MEMORY_CAP = { wrap: ["bash", "-c", 'ulimit -c 0 -d 524288; exec "$@"', "-"] };
 
 /** Runs with a 1 MB file system on `directory`, which only that run sees. `first` and `last` are commands around it. */
 export function onSmallDisk(directory: string, { first = ":", last = ":" } = {}): LaunchOptions {

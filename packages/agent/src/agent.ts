@@ -69,7 +69,7 @@ export class Agent {
   /** Runs the features' start-up, such as SessionStart hooks. Prompts may be sent meanwhile: they wait for it. */
   start(): Promise<void> {
     const { config, options } = this.runtime;
-    for (const text of config.warnings) this.session.emit({ type: "notice", level: "warning", text });
+    for (const text of config.warnings.splice(0)) this.session.emit({ type: "notice", level: "warning", text });
     if (options.name) this.rename(options.name);
     return this.begin(this.opened.source);
   }

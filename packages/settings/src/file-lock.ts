@@ -8,13 +8,7 @@ const WAIT_MS = 60_000;
 
 const libc = lazy(() => {
   const { dlopen } = require("bun:ffi") as typeof import("bun:ffi");
-  try {
-    return dlopen("libc.so.6", { flock: { args: ["i32", "i32"], returns: "i32" } }).symbols;
-  } catch (error) {
-    // The runtime reserves a gigabyte of addresses for compiled code, and goes without a compiler if it cannot.
-    const advice = "Raise `ulimit -v` and `ulimit -d` to 4 GB, or set BUN_JSC_jitMemoryReservationSize=33554432.";
-    throw new UserError(`Cannot call the system library (${messageOf(error)}). ${advice}`);
-  }
+  return dlopen("libc.so.6", { flock: { args: ["i32", "i32"], returns: "i32" } }).symbols;
 });
 
 /** Locks an open file until it is closed. False if another holder has it. */

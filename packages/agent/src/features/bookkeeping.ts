@@ -12,7 +12,9 @@ export function bookkeepingFeature({ config, options, spending, hooks }: Runtime
 
   function refreshSettings(session: Session): void {
     const { changed, warnings } = config.refresh();
-    for (const text of warnings) session.emit({ type: "notice", level: "warning", text });
+    // Some files are read only when first needed, after the warnings of the start were shown.
+    for (const text of [...config.warnings.splice(0), ...warnings])
+      session.emit({ type: "notice", level: "warning", text });
     for (const { source, path } of changed) {
       const fields = { source: `${source === "managed" ? "policy" : source}_settings`, file_path: path };
       if (hooks.listensTo("ConfigChange")) void hooks.fire("ConfigChange", fields, { session });

@@ -1,5 +1,7 @@
+import { declare, fixture } from "../mcp/servers.ts";
 import { Client } from "../sdk/client.ts";
-import { call, expect, hang, say, test, until } from "../support/fixture.ts";
+import { call, expect, hang, say, test, textOf, until } from "../support/fixture.ts";
+import { open } from "../terminal/support.ts";
 import { meanwhile, play } from "../tools/play.ts";
 
 const on = (event, command, matcher = "") => ({ [event]: [{ matcher, hooks: [{ type: "command", command }] }] });
@@ -47,4 +49,18 @@ test.for([
   });
   await world.ask("hello", [say("hi")]);
   expect(["managed", "plugin", "user"].filter((name) => world.exists(name))).toEqual(expected);
+});
+
+test("an mcp_tool hook calls a server with fields of its input", async ({ world }) => {
+  declare(world, { notes: fixture() });
+  const handler = { type: "mcp_tool", server: "notes", tool: "echo", input: { said: "${prompt}" } };
+  world.settings("user", { hooks: { UserPromptSubmit: [{ hooks: [handler] }] } });
+  const { model } = await world.ask("plums", [say("hi")]);
+  expect(textOf(model.lastRequest)).toContain('called echo {"said":"plums"}');
+});
+
+test("Notification fires when a question has waited", async ({ world }) => {
+  world.settings("user", { hooks: on("Notification", SAVE, "permission_prompt"), limits: { permissionNotifyMs: 1 } });
+  await open(world, [call("Bash", { command: "touch z" })], { args: ["go"] });
+  expect(await saved(world)).toMatchObject({ notification_type: "permission_prompt", message: expect.any(String) });
 });

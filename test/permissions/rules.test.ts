@@ -1,4 +1,6 @@
+import { lstatSync, symlinkSync } from "node:fs";
 import { call, calls, expect, say, test, textOf, toolNamesOf } from "../support/fixture.ts";
+import { meanwhile, play, read, write } from "../tools/play.ts";
 
 const bash = (command: string) => call("Bash", { command });
 const done = say("done");
@@ -148,4 +150,35 @@ test("/permissions adds, lists and removes a rule, and /add-dir opens a director
   expect(await check()).toBe("ask");
   await world.run(["-p", "/add-dir ~/lib --save"]);
   expect(await check()).toBe("allow");
+});
+
+test("G2: an approval keeps a linked file's link and its new keys, and needs no trust", async ({ world }) => {
+  alwaysAllow(world);
+  world.write({ "shared.json": {}, ".claude/.keep": "" });
+  symlinkSync("../shared.json", world.path(".claude/settings.local.json"));
+  const grow = () => world.write({ "shared.json": { unknown: { nested: 1 } } });
+  await play(world, [meanwhile(grow, bash("touch z"))], { permissions: [] });
+  expect(world.readJson("shared.json")).toEqual({ unknown: { nested: 1 }, permissions: { allow: ["Bash(touch *)"] } });
+  expect(lstatSync(world.path(".claude/settings.local.json")).isSymbolicLink()).toBe(true);
+  expect((await world.ask("hello", [done])).code).toBe(0);
+});
+
+test("the two fences keep file tools inside, in bypass mode too", async ({ world }) => {
+  const permissions = { blockReadsOutsideWorkingDirectories: true, blockWritesOutsideWorkingDirectories: true };
+  world.settings("project", { permissions });
+  world.write({ "~/out": "o", in: "i" });
+  const { failed } = await play(world, [read("~/out"), write("~/new", "n"), read("in"), write("new", "n")]);
+  expect(failed).toEqual([true, true, false, false]);
+});
+
+test("denyInsteadOfPrompting leaves nothing for a hook to answer", async ({ world }) => {
+  alwaysAllow(world);
+  world.settings("project", { permissions: { denyInsteadOfPrompting: true } });
+  const { texts } = await play(world, [bash("touch z")], { permissions: [] });
+  expect([texts[0], world.exists("z")]).toEqual([expect.stringContaining("turns questions into denials"), false]);
+});
+
+test("/plan starts plan mode with its task", async ({ world }) => {
+  const { texts } = await play(world, [write("z", "")], { prompt: "/plan add z" });
+  expect([texts[0], world.exists("z")]).toEqual([expect.stringContaining("Plan mode changes no file"), false]);
 });

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { declare, fixture } from "../mcp/servers.ts";
 import { call, expect, test } from "../support/fixture.ts";
 import { edit, play, read, write } from "../tools/play.ts";
 import { filler, KEY, KEY_LINES, MASK, TOKEN } from "./samples.ts";
@@ -85,4 +86,11 @@ test("the key that apiKeyHelper prints is masked", async ({ world }) => {
   world.settings("user", { apiKeyHelper: "cat ~/key" });
   const { texts } = await play(world, [read("~/key")], { env: { ANTHROPIC_API_KEY: undefined } });
   expect(texts[0]).toMatch(/^1\t\[\[secret:credential:/);
+});
+
+test("an MCP call that holds a mask is refused", async ({ world }) => {
+  declare(world, { files: fixture({ tools: ["save"] }) });
+  const save = (content) => call("mcp__files__save", { content });
+  const { failed, texts } = await play(world, [save("A=1"), save("A=[[secret:github-token:0123456789ab]]")]);
+  expect([failed, texts[1]]).toEqual([[false, true], expect.stringContaining("holds a secret's mask")]);
 });

@@ -26,6 +26,8 @@ test.for([
     "allow",
     [
       "F=src/b.ts; cat $F",
+      "git add -A && git diff --cached && git commit -F - <<< 'Load .env' && git commit -F a.txt",
+      `node -e "console.log(process.env.A, 'no .env here')"`,
       'cd src && f=b.ts && sed -n 1,5p "$f"',
       "LOG=/tmp/x.log; npm test > $LOG 2>&1; tail $LOG",
       'D=$(mktemp -d); echo hi > $D/x; cat $D/x; rm -rf "$D"',
@@ -45,6 +47,12 @@ test.for([
     "deny",
     [
       "F=.env; cat $F",
+      "git commit -aF .env",
+      "git tag --file=.env v1",
+      "git add -f .; git diff --cached",
+      "sed '1r .env' a.txt",
+      `python3 -c "print(open('.env').read())"`,
+      `node <<'EOF'\nconsole.log(fs.readFileSync(".env"))\nEOF`,
       "F=.e; cat ${F}nv",
       'cd src; cat "$(git rev-parse --show-toplevel)/.env"',
       "find . -name .env | xargs cat",

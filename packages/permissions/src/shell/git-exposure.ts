@@ -1,7 +1,7 @@
 // Which files' content a git command would print. git is asked for the names, since history holds deleted files too.
 import { resolve } from "node:path";
 import { type Config, runGit } from "@rein/settings";
-import { GIT_GREP, type GitCall, onlyLooks } from "./git.ts";
+import { GIT_GREP, type GitCall, onlyLooks, takesIgnoredFiles } from "./git.ts";
 import { parseOptions } from "./options.ts";
 import { type Arg, knownArg } from "./words.ts";
 
@@ -52,10 +52,14 @@ function summarises(words: (string | undefined)[]): boolean {
 }
 
 /**
- * The absolute paths whose content `call` prints, or undefined when that cannot be told. `stale` says that the line
- * changes the repository first, so any file that git can see counts.
+ * The absolute paths whose content `call` prints, or undefined when that cannot be told. `earlier` holds the calls
+ * with which the line changes the repository first, so that any file that they can add counts.
  */
-export async function filesShownBy(call: GitCall, config: Config, stale: boolean): Promise<string[] | undefined> {
+export async function filesShownBy(
+  call: GitCall,
+  config: Config,
+  earlier: (GitCall | undefined)[],
+): Promise<string[] | undefined> {
   const { subcommand, directory: cwd } = call;
   if (cwd === undefined || !onlyLooks(call)) return undefined;
   if (subcommand === "blame") return []; // Its file is an operand.
@@ -111,8 +115,10 @@ export async function filesShownBy(call: GitCall, config: Config, stale: boolean
     const format = subcommand === "log" || subcommand === "show" ? ["--format="] : [];
     listings.push(await list(...subcommand.split(" "), "--name-status", "-z", ...format, ...kept));
   }
-  if (stale)
-    listings.push(await list("ls-files", "-z", "--full-name", "--cached", "--others", "--exclude-standard", top));
+  if (earlier.length > 0) {
+    const ignoring = earlier.some((one) => !one || takesIgnoredFiles(one)) ? [] : ["--exclude-standard"];
+    listings.push(await list("ls-files", "-z", "--full-name", "--cached", "--others", ...ignoring, top));
+  }
   if (failed || signal.aborted) return undefined;
   const names = new Set(listings.flatMap((listing) => listing.split("\0")).filter(Boolean));
   return [...paths, ...[...names].flatMap((name) => [resolve(top, name), resolve(cwd, name)])];

@@ -124,6 +124,20 @@ export function onlyLooks({ subcommand, args, reconfigured }: GitCall): boolean 
   }
 }
 
+function messageFiles(args: Arg[]): Arg[] {
+  return args.flatMap((arg, index) => {
+    if (/^(-[a-z]*F|--file?)$/.test(args[index - 1]?.value ?? "")) return arg;
+    const attached = /^(?:-[aqsnv]*F|--file?=)(.+)$/s.exec(arg.value ?? "")?.[1];
+    return attached ? knownArg(attached) : [];
+  });
+}
+
+/** Whether it can put ignored files in the index or a stash. */
+export function takesIgnoredFiles({ subcommand, args }: GitCall): boolean {
+  const flag = subcommand === "stash" ? /^(-\w*a|--a)/ : /^(-\w*f|--f)/;
+  return /^(add|stage|stash)$/.test(subcommand) && args.some(({ head }) => flag.test(head));
+}
+
 export function gitEffects(_args: Arg[], command: Command): Effects | undefined {
   const call = readGitCall(command);
   if (!call) return undefined;
@@ -134,9 +148,9 @@ export function gitEffects(_args: Arg[], command: Command): Effects | undefined 
       : { ...arg, value: `${directory}/${arg.value}` };
   const operands = call.args.filter(({ head }) => !head.startsWith("-")).map(at);
   if (!onlyLooks(call)) {
-    // These take names or messages, and show no content.
+    // These take names or messages, and show no content but a message's file.
     if (/^(rm|commit|checkout|switch|branch|tag|push|pull|fetch|merge|rebase|reset)$/.test(subcommand))
-      return { kind: "unknown", uses: [] };
+      return { kind: "unknown", uses: reads(messageFiles(call.args).map(at)) };
     return { kind: "unknown", uses: operands.map((arg): Use => ({ how: "mention", arg })) };
   }
   const repository = lists([directory === undefined ? { text: "-C", head: "", sketch: "" } : knownArg(directory)]);

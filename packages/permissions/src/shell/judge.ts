@@ -167,15 +167,16 @@ class LineJudge {
     if (!this.#paths.guard("read")) return undefined;
     const written = readGitCall(part.command);
     if (written && !showsContent(written)) return undefined;
-    const stale = this.#parts
+    const earlier = this.#parts
       .slice(0, this.#parts.indexOf(part))
-      .some(({ kind, command }) => kind !== "harmless" && command.name === "git");
+      .filter(({ kind, command }) => kind !== "harmless" && command.name === "git")
+      .map(({ command }) => readGitCall(command));
     // A substitution runs where the shell is, whatever `-C` says.
     const computable = written?.directory === part.command.directory;
     const call = written && computable ? await withRevisions(written, this.files.config).catch(() => written) : written;
     if (call && !showsContent(call)) return undefined;
     const plain = call && riskyAssignments(part.command).every((text) => /^(GIT_)?PAGER=/.test(text));
-    const paths = plain ? await filesShownBy(call, this.files.config, stale).catch(() => undefined) : undefined;
+    const paths = plain ? await filesShownBy(call, this.files.config, earlier).catch(() => undefined) : undefined;
     return paths ? this.#paths.firstRestricted("read", paths) : this.#paths.inDoubt("read", show(part.command));
   }
 

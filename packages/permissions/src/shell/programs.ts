@@ -29,6 +29,7 @@ const TREE_READERS = words(
   "grep egrep fgrep zgrep rgrep rg ugrep ug ag ack diff tar zip 7z cpio rsync scp cp mv ln install",
 );
 const SEARCHERS = /grep$|^(rg|ug|ag|ack)$/;
+const INTERPRETERS = /^(python[\d.]*|node|bun|deno|ruby|perl|php|[gm]?awk|sed)$/;
 const WRITERS = words("rm rmdir mkdir touch tee truncate shred unlink chmod chown chgrp mv");
 
 const here = (args: Arg[]): Arg[] => (args.length > 0 ? args : [knownArg(".")]);
@@ -142,7 +143,7 @@ export function effectsOf(command: Command): Effects {
     args: [program, ...args],
   } = command;
   const effects = INERT.has(name) ? harmless() : PROGRAMS.get(name)?.(args, command);
-  if (!effects) return { kind: "unknown", uses: guessUses(name, args) };
+  if (!effects) return { kind: "unknown", uses: [...guessUses(name, args), ...namedInProgram(command)] };
   // `./ls` is somebody's script.
   const genuine = [name, `/bin/${name}`, `/usr/bin/${name}`].includes(program?.value ?? "");
   return genuine ? effects : { ...effects, kind: "unknown" };
@@ -182,6 +183,15 @@ function guessUses(name: string, args: Arg[]): Use[] {
   if (name === "dd")
     uses.push(...writes(args.flatMap(({ head }) => (head.startsWith("of=") ? knownArg(head.slice(3)) : []))));
   return uses;
+}
+
+/** The quoted names in `python -c "open('.env')"` and its kin. A program can still compute a name. */
+function namedInProgram({ name = "", args, input }: Command): Use[] {
+  if (!INTERPRETERS.test(name)) return [];
+  const text = [...args, ...(typeof input === "object" ? [input] : [])].map(({ sketch }) => sketch).join("\n");
+  const form = name === "sed" ? /(?<![a-zA-Z])[rR]\s+(\S{1,200})$/gm : /["']([^\s"']{1,200})(?=["'])/g;
+  const names = new Set(Array.from(text.matchAll(form), ([, path = ""]) => path));
+  return [...names].map((path) => ({ how: "mention", arg: knownArg(path) }));
 }
 
 function jq(args: Arg[]): Effects | undefined {

@@ -18,6 +18,7 @@ import type { AgentOptions, Host } from "./options.ts";
 import { parseCommand } from "./parse-command.ts";
 import { type Listener, Runtime } from "./runtime.ts";
 import type { ModelUsage } from "./spending.ts";
+import { startingModel } from "./starting-model.ts";
 import { callTool } from "./tool-call.ts";
 import { Turn } from "./turn.ts";
 
@@ -50,11 +51,7 @@ export class Agent {
       root: config.cwd,
       directories: runtime.permissions.startingDirectories(),
       mode: runtime.permissions.startingMode(),
-      model: await runtime.models.resolve(
-        options.model ??
-          runtime.subagents.definitionOf()?.model ??
-          (opened.transcript.state("model") as string | undefined),
-      ),
+      model: await startingModel(runtime, opened.transcript),
       effort: options.effort,
       thinking: options.thinking,
     });
@@ -94,6 +91,13 @@ export class Agent {
     if (!this.session.turn || parseCommand(textOf(content))) return void this.prompt(content, uuid, verbatim);
     this.session.steering.push({ content: toBlocks(content), uuid, verbatim });
     this.session.emit({ type: "changed" });
+  }
+
+  /** Ends the running turn, and puts a prompt before all that wait. */
+  cutIn(content: Content, uuid?: string, verbatim?: boolean): void {
+    this.interrupt();
+    void this.prompt(content, uuid, verbatim);
+    this.jobs.unshift(...this.jobs.splice(-1));
   }
 
   /** Runs a command that the person typed; the model sees it with the next prompt. */
@@ -153,10 +157,15 @@ export class Agent {
     const { runtime, session: previous } = this;
     if (resume === previous.transcript.sessionId) return;
     const { entrypoint, persist } = runtime.options;
-    this.opened = openChosenTranscript(runtime.config, { entrypoint, persist, resume });
+    const opened = openChosenTranscript(runtime.config, { entrypoint, persist, resume });
+    const { transcript } = opened;
+    const model = await startingModel(runtime, transcript, previous.model).catch((error) => {
+      transcript.close();
+      throw error;
+    });
+    this.opened = opened;
     await this.session.end(resume ? "resume" : "clear");
-    const { root, directories, model, effort, thinking, mode } = previous;
-    const { transcript } = this.opened;
+    const { root, directories, effort, thinking, mode } = previous;
     this.session = new Conversation(runtime, { transcript, root, directories, model, effort, thinking, mode });
     const begun = this.begin(resume ? "resume" : "clear");
     this.session.emit({ type: "reset" });

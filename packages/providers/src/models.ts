@@ -44,10 +44,13 @@ export function createModels(config: Config, options: ModelsOptions): Models {
   return {
     resolve: async (name?: string, beside?: ModelInfo) => (await targetOf(name, beside)).model,
     stream(request, signal) {
-      const fallbacks = options.fallbackModels?.length ? options.fallbackModels : (config.settings.fallbackModel ?? []);
-      const { id } = request.model;
-      const lookUp = (name: string): Target | Promise<Target> => current().targets.get(name) ?? targetOf(name);
-      return streamWithRetries(request, { names: [id, ...[fallbacks].flat()], lookUp, limits: config.limits }, signal);
+      const { model } = request;
+      // A flag is typed for this run. The setting may have been written for another provider.
+      const fallbacks = options.fallbackModels?.length
+        ? options.fallbackModels.map((name) => ({ name }))
+        : [config.settings.fallbackModel ?? []].flat().map((name) => ({ name, beside: model }));
+      const first = current().targets.get(model.id) ?? targetOf(model.id);
+      return streamWithRetries(request, { first, fallbacks, lookUp: targetOf, limits: config.limits }, signal);
     },
   };
 }

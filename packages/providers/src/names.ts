@@ -27,11 +27,15 @@ export function defaultName({ claude, leading }: Sites): string {
   return leading.provider === claude.definition.name ? leading.model : `${leading.provider}/${leading.model}`;
 }
 
-/** An alias stays with the provider of `beside`, so that a side job sends the conversation nowhere new. */
+/**
+ * A Claude name without a prefix stays with the provider of `beside`. Plugins and settings written for Claude Code
+ * are full of them, and they must not send a conversation anywhere new.
+ */
 export function route(sites: Sites, given: string | undefined, beside?: ModelInfo): Route {
   const trimmed = given?.trim();
   const name = !trimmed || trimmed === "default" ? defaultName(sites) : trimmed;
-  const neighbour = beside && aliasIn(name) ? sites.named(beside.provider) : undefined;
+  const staysBeside = beside && (aliasIn(name) || /^claude-[^/]*$/i.test(name));
+  const neighbour = staysBeside ? sites.named(beside.provider) : undefined;
   if (neighbour && !neighbour.definition.servesClaude) {
     const small = pinnedModel(name, neighbour.context.env);
     return route(sites, small?.startsWith(`${neighbour.definition.name}/`) ? small : beside?.id);

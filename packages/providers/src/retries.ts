@@ -23,19 +23,23 @@ export interface Target {
 }
 
 interface Plan {
-  /** The request's own model, then its fallbacks. */
-  names: [string, ...string[]];
-  lookUp(name: string): Awaitable<Target>;
+  first: Awaitable<Target>;
+  /** Used up as they are tried. */
+  fallbacks: { name: string; beside?: ModelInfo }[];
+  lookUp(name: string, beside?: ModelInfo): Promise<Target>;
   limits: Limits;
 }
+
+const CHARS_PER_TOKEN = 4;
 
 /** Tools run only on a finished reply, so sending a request again never runs one twice. */
 export async function* streamWithRetries(
   request: ModelRequest,
-  { names: [first, ...fallbacks], lookUp, limits }: Plan,
+  plan: Plan,
   signal: AbortSignal,
 ): AsyncGenerator<ModelEvent, Reply> {
-  let target = await lookUp(first);
+  const { limits } = plan;
+  let target = await plan.first;
   let failures = 0;
   let renewed = false;
   for (let attempt = 1; ; attempt++) {
@@ -73,7 +77,7 @@ export async function* streamWithRetries(
     const givesUp = !transient || exhausted;
     const next =
       suitsFallback(error) && (givesUp || failures >= limits.failuresBeforeFallback)
-        ? await takeFallback(fallbacks, target, lookUp)
+        ? await takeFallback(plan, target, request)
         : undefined;
     if (next) {
       error = withNote(error, `Switching to ${next.model.id}.`);
@@ -102,17 +106,27 @@ function suitsFallback({ kind }: ModelError): boolean {
   return kind === "overloaded" || kind === "server_error" || kind === "model_not_found";
 }
 
-/** Removes names from `names` up to the first that leads to another model. */
-async function takeFallback(names: string[], failed: Target, lookUp: Plan["lookUp"]): Promise<Target | undefined> {
-  for (let name = names.shift(); name !== undefined; name = names.shift()) {
+/** The next fallback that is another model, and has room for the request. */
+async function takeFallback(plan: Plan, failed: Target, request: ModelRequest): Promise<Target | undefined> {
+  for (let next = plan.fallbacks.shift(); next; next = plan.fallbacks.shift()) {
     try {
-      const target = await lookUp(name);
-      if (target.model.id !== failed.model.id) return target;
+      const target = await plan.lookUp(next.name, next.beside);
+      if (target.model.id === failed.model.id) continue;
+      checkRoom(request, target.model);
+      return target;
     } catch (error) {
-      failed.site.context.options.onWarning?.(`Skipped the fallback model ${name}. ${messageOf(error)}`);
+      failed.site.context.options.onWarning?.(`Skipped the fallback model ${next.name}. ${messageOf(error)}`);
     }
   }
   return undefined;
+}
+
+/** The request was sized for its own model, and some servers cut an oversized one without a word. */
+function checkRoom({ model, system, tools, messages }: ModelRequest, fallback: ModelInfo): void {
+  if (fallback.contextWindow >= model.contextWindow) return;
+  const text = JSON.stringify([system, tools, messages], (_, part) => (part?.type === "base64" ? undefined : part));
+  if (text.length / CHARS_PER_TOKEN + fallback.maxOutputTokens <= fallback.contextWindow) return;
+  throw new UserError(`The conversation does not fit its window of ${fallback.contextWindow} tokens.`);
 }
 
 function withNote(error: ModelError, note: string): ModelError {

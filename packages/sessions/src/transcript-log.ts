@@ -15,7 +15,7 @@ export interface Location {
 
 export const INHERITED_KEY = "inheritedDirectories";
 /** These describe the conversation as a whole, so a rewind does not take them back. */
-const LASTING_KEYS = ["title", "entrypoint", "model", "usage", INHERITED_KEY];
+const LASTING_KEYS = ["title", "entrypoint", "model", "provider", "usage", INHERITED_KEY];
 
 export class TranscriptLog implements Transcript {
   readonly sessionId: string;

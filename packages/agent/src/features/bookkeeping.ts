@@ -29,6 +29,7 @@ export function bookkeepingFeature({ config, options, spending, hooks }: Runtime
       refreshSettings(session);
       if (session.transcript.state("entrypoint") !== "terminal") keep(session, "entrypoint", options.entrypoint);
       keep(session, "model", session.model.id);
+      keep(session, "provider", session.model.provider);
     },
     afterTools: (_outcomes, session) => refreshSettings(session),
     turnEnded(_result, session) {

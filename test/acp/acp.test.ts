@@ -204,3 +204,18 @@ test("failures are errors that name the cause, and the session goes on", async (
   await expect(editor.prompt(sessionId, "hi")).rejects.toThrow("ANTHROPIC_API_KEY");
   expect(await editor.prompt(sessionId, "hi")).toBe("end_turn");
 });
+
+test("a closed session is resumed without a replay", async ({ world }) => {
+  const model = await world.serve([say("one"), say("two")]);
+  const editor = await startEditor(world);
+  const { sessionId } = await editor.open();
+  await editor.prompt(sessionId, "first");
+  await editor.agent.request("session/close", { sessionId });
+  await expect(editor.prompt(sessionId, "lost")).rejects.toThrow("is not open");
+
+  await editor.agent.request("session/resume", { sessionId, cwd: world.project });
+  await editor.prompt(sessionId, "second");
+
+  expect(editor.said()).toBe("onetwo");
+  expect(textOf(model.lastRequest)).toMatch(/first.*one.*second/s);
+});

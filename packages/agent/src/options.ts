@@ -47,6 +47,8 @@ export interface AgentOptions {
   agent?: string;
   /** Fires the Setup hooks, with this trigger. */
   setup?: "init" | "maintenance";
+  /** The only skills that the model is offered. Undefined means all. */
+  skills?: string[];
   disableSlashCommands?: boolean;
 }
 

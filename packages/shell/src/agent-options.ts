@@ -41,7 +41,7 @@ export function agentOptions(flags: RunFlags, entrypoint: AgentOptions["entrypoi
     agents: flags.agents,
     agent: flags.agent,
     setup: flags.maintenance ? "maintenance" : flags.init || flags.initOnly ? "init" : undefined,
-    ...(flags.skills && { skills: flags.skills }),
+    skills: flags.skills,
     disableSlashCommands: flags.disableSlashCommands,
   };
 }

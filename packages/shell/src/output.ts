@@ -14,14 +14,24 @@ function writeAll(descriptor: number, text: string): void {
   }
 }
 
+let lost = false;
+let leave = (status: number): void => process.exit(status);
+
+/** Replaces the immediate exit that follows a failed write. `handler` runs once, and later output is dropped. */
+export function onLostOutput(handler: (status: number) => void): void {
+  leave = handler;
+}
+
 /** Writes one line to standard output, as it is. */
 export function writeLine(text: string): void {
+  if (lost) return;
   try {
     writeAll(1, `${text}\n`);
   } catch (error) {
-    if (errorCode(error) === "EPIPE") process.exit(141);
-    complain(`Cannot write the output: ${messageOf(error)}. Free some space, or send it elsewhere.`);
-    process.exit(1);
+    lost = true;
+    const readerLeft = errorCode(error) === "EPIPE";
+    if (!readerLeft) complain(`Cannot write the output: ${messageOf(error)}. Free some space, or send it elsewhere.`);
+    leave(readerLeft ? 141 : 1);
   }
 }
 

@@ -3,6 +3,8 @@ import type { Host } from "@rein/agent/options";
 import { UserError } from "@rein/core";
 import { type Config, requireTrust } from "@rein/settings";
 import { agentOptions } from "../agent-options.ts";
+import { exitAfterClosing } from "../exit.ts";
+import { onLostOutput } from "../output.ts";
 import type { RunFlags } from "../run-flags.ts";
 
 /** The agent of a run without a screen. `client` answers the questions that the flags send to it. */
@@ -19,6 +21,7 @@ export async function createHeadlessAgent(config: Config, flags: RunFlags, clien
     options.disallowedTools = [...(options.disallowedTools ?? []), answerer];
   }
   const agent = await Agent.create(config, options, host);
+  onLostOutput((status) => void exitAfterClosing(agent, status));
   if (flags.resumeSessionAt) dropAfter(flags.resumeSessionAt, agent);
   return agent;
 }

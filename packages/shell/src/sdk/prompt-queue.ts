@@ -37,8 +37,8 @@ export class PromptQueue {
     }
     this.waiting.push(received);
     const verbatim = message.client_composed === true;
-    if (priority === "now") agent.interrupt();
-    if (priority === "now" || priority === "later") void agent.prompt(content, uuid, verbatim);
+    if (priority === "now") agent.cutIn(content, uuid, verbatim);
+    else if (priority === "later") void agent.prompt(content, uuid, verbatim);
     else agent.steer(content, uuid, verbatim);
   }
 

@@ -40,6 +40,8 @@ test.for([
   [{ attribution: false }, {}, "Add no attribution to commit messages."],
   [{ attribution: { commitTrailers: false, commit: "Mine" } }, {}, "Add no attribution to commit messages."],
   [{ includeCoAuthoredBy: false, attribution: { commit: "By: {model}" } }, {}, "End commit messages with:\nBy: Claude"],
+  [{ includeCoAuthoredBy: false, attribution: { pr: "Mine" } }, {}, "Add no attribution to commit messages."],
+  [{ includeGitInstructions: false }, { attribution: { commit: "Org" } }, "no instruction changes):\nOrg"],
   [{ attribution: { commitTrailers: false } }, { attribution: { commit: "Org" } }, "no instruction changes):\nOrg"],
   [
     { attribution: { commit: "Mine" } },

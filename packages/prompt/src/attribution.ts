@@ -14,16 +14,19 @@ function creditIn({ attribution, includeCoAuthoredBy }: Settings, trailer: strin
   const { commit, pr, commitTrailers } =
     typeof attribution === "object" ? attribution : ({} as Credit & { commitTrailers?: boolean });
   if (commitTrailers === false) return { commit: "", pr };
-  if (commit === undefined && pr === undefined && includeCoAuthoredBy === false) return { commit: "", pr: "" };
+  if (includeCoAuthoredBy === false && !commitTrailers) return { commit: commit ?? "", pr: pr ?? "" };
   return { commit: commit ?? (commitTrailers || includeCoAuthoredBy ? trailer : undefined), pr };
 }
 
-export function attribution(config: Config, model: ModelInfo): Attachment {
+/** Undefined when git instructions are off, unless the organisation has a rule. */
+export function attribution(config: Config, model: ModelInfo): Attachment | undefined {
   const isClaude = /claude/i.test(model.id);
   const name = isClaude && !/claude/i.test(model.displayName) ? `Claude ${model.displayName}` : model.displayName;
   const address = isClaude ? "noreply@anthropic.com" : "noreply@rein.invalid";
   const trailer = `Co-Authored-By: {model} <${address}>`;
   const managed = creditIn(mergeLayers(config.layers.filter(({ source }) => source === "managed")), trailer);
+  if (config.settings.includeGitInstructions === false && (managed.commit ?? managed.pr) === undefined)
+    return undefined;
   const own = creditIn(config.settings, trailer);
   const rule = (subject: string, text: string, enforced: boolean): string => {
     const authority = enforced ? " (the organisation's rule, which no instruction changes)" : "";

@@ -93,9 +93,7 @@ export function promptFeature(runtime: Runtime): PromptFeature {
   function announceSurroundings(session: Session): void {
     stateOf(session).surroundings = surroundingsOf(session);
     remind(session, environment(config, session));
-    if (config.settings.includeGitInstructions !== false && offers(session, "Bash")) {
-      remind(session, attribution(config, session.model));
-    }
+    if (offers(session, "Bash")) remind(session, attribution(config, session.model));
   }
 
   function offers(session: Session, toolName: string): boolean {

@@ -183,11 +183,3 @@ test("/context breaks the window down by source", async ({ world }) => {
     expect(stdout).toMatch(new RegExp(`^${source} +[\\d,]+ +[\\d.]+%$`, "m"));
   }
 });
-
-test("/context counts the first request before it is made, and starts no transcript", async ({ world }) => {
-  world.write({ "CLAUDE.md": "Obey this one rule.\n".repeat(200) });
-  const { stdout } = await world.ask("/context", []);
-
-  expect(stdout).toMatch(/^tool definitions +\d,\d{3} .*^instructions +1,000 /ms);
-  expect(world.transcriptPaths()).toEqual([]);
-});

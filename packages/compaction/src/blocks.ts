@@ -12,6 +12,7 @@ import {
 } from "@rein/core";
 
 export const COUNTDOWN = "countdown";
+const ESCAPE_NOTE = "[Tags above that look like rein's own are shown with &lt; where the source has a less-than sign.]";
 const REFUSED_MEDIA = "[An image or document was here. The API refused it, so it is left out.]";
 
 export function isCountdown(entry: Entry): boolean {
@@ -33,10 +34,21 @@ export function sendable(blocks: readonly ContentBlock[], withoutMedia: boolean)
 
 /** What a tool gave, unable to pose as a reminder and never empty. */
 export function sendableOutput(output: Content, withoutMedia: boolean): Content {
-  const defused = mapText(output, defuseTags);
-  if (typeof defused === "string") return /\S/.test(defused) ? defused.toWellFormed() : "(no output)";
-  const blocks = sendable(defused, withoutMedia);
-  return blocks.length > 0 ? blocks : "(no output)";
+  if (typeof output === "string") return /\S/.test(output) ? escaped(output).toWellFormed() : "(no output)";
+  const blocks: ContentBlock[] = [];
+  // Neighbouring texts are joined, or a tag could be split between them.
+  for (const block of sendable(output, withoutMedia)) {
+    const last = blocks.at(-1);
+    if (block.type === "text" && last?.type === "text") last.text += `\n${block.text}`;
+    else blocks.push(block);
+  }
+  return blocks.length > 0 ? mapText(blocks, escaped) : "(no output)";
+}
+
+/** Without the note, the model would copy the escape into the file that it came from. */
+function escaped(text: string): string {
+  const defused = defuseTags(text);
+  return defused === text ? text : `${defused}\n${ESCAPE_NOTE}`;
 }
 
 export function missingResult(id: string): ToolResultBlock {

@@ -1,6 +1,8 @@
-import { type PrefixDraft, plural, type Session, UserError } from "@rein/core";
+import { type Attachment, type PrefixDraft, plural, type Session, UserError } from "@rein/core";
 import { archiveDirectory } from "./archive.ts";
-import { sum, textTokens, toolsTokens } from "./estimate.ts";
+import { reminderBlock } from "./blocks.ts";
+import { contentTokens, sum, textTokens, toolsTokens } from "./estimate.ts";
+import { FOLDED_STEPS } from "./layout.ts";
 import { count, table } from "./table.ts";
 
 export async function compactNow(session: Session, instructions: string, signal: AbortSignal): Promise<string> {
@@ -32,19 +34,22 @@ export function reviewCompaction(session: Session, action: string): string {
 
 /** What the first request will hold, for a conversation that has made none. */
 export interface Opening extends Pick<PrefixDraft, "system" | "tools"> {
-  instructions: string;
+  reminders: Attachment[];
+}
+
+function sourcesOf({ system, tools, reminders }: Opening): { source: string; tokens: number }[] {
+  const kinds = Map.groupBy(reminders, ({ kind }) => kind);
+  return [
+    { source: "tool definitions", tokens: toolsTokens(tools) },
+    { source: "system prompt", tokens: textTokens(system) },
+    ...Array.from(kinds, ([source, some]) => ({ source, tokens: contentTokens(some.map(reminderBlock)) })),
+  ];
 }
 
 export function describeContext({ context, model }: Session, opening?: Opening): string {
-  const { window, warnAt, compactAt, blockAt, autoCompact } = context.usage();
-  const sources = context.breakdown();
-  if (opening) {
-    sources.push(
-      { source: "tool definitions", tokens: toolsTokens(opening.tools) },
-      { source: "system prompt", tokens: textTokens(opening.system) },
-      { source: "instructions", tokens: textTokens(opening.instructions) },
-    );
-  }
+  const { window, warnAt, compactAt, blockAt, autoCompact, foldedLimit } = context.usage();
+  const sources = [...context.breakdown(), ...(opening ? sourcesOf(opening) : [])].sort((a, b) => b.tokens - a.tokens);
+  const folding = foldedLimit < Infinity && sources.some(({ source }) => source === FOLDED_STEPS);
   const tokens = sum(sources, (part) => part.tokens);
   const share = (part: number): string => `${((100 * part) / window).toFixed(1)}%`;
   const parts = [...sources, { source: "free", tokens: Math.max(0, window - tokens) }];
@@ -55,5 +60,6 @@ export function describeContext({ context, model }: Session, opening?: Opening):
     table([["Source", "Tokens", "Share"], ...rows], [1, 2]),
     "",
     `Warning at ${count(warnAt)}; auto-compaction ${autoCompact ? `at ${count(compactAt)}` : "is off"}; hard stop at ${count(blockAt)}.`,
+    ...(folding ? [`Auto-compaction also starts when the folded steps pass ${count(foldedLimit)}.`] : []),
   ].join("\n");
 }

@@ -20,7 +20,9 @@ test("over budget, the latest and the first message stay, then the newest", () =
   expect(withinBudget(["first", "older", "a long paste", "newer", "last."], 15)).toEqual(["first", "newer", "last."]);
 });
 
-test("a latest message over the whole budget is cut, and says so", () => {
-  const [first, latest] = withinBudget(["task", "x".repeat(1000)], 200);
-  expect([first, latest]).toEqual(["task", expect.stringMatching(/^x{99}…\n\[Cut for length/)]);
+test("a first or latest message over the whole budget keeps both its ends, and says so", () => {
+  const paste = `Fix this: ${"x".repeat(1000)} Keep the API.`;
+  const cut = expect.stringMatching(/^Fix this: x+…\n\[Cut for length.*\nx+ Keep the API\.$/);
+  expect(withinBudget(["task", paste], 200)).toEqual(["task", cut]);
+  expect(withinBudget([paste, "go on"], 200)).toEqual([cut, "go on"]);
 });

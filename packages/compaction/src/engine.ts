@@ -140,8 +140,9 @@ class Engine implements ContextEngine {
   usage(): ContextUsage {
     const { window, warnAt, compactAt, blockAt, autoCompact, foldedStepsMaxTokens } = this.policy;
     const { tokens, foldedTokens } = this.view;
-    const nearCompaction = tokens >= warnAt || (autoCompact && foldedTokens > foldedStepsMaxTokens * NEAR_SHARE);
-    return { tokens, window, warnAt, compactAt, blockAt, autoCompact, nearCompaction };
+    const foldedLimit = autoCompact ? foldedStepsMaxTokens : Infinity;
+    const nearCompaction = tokens >= warnAt || foldedTokens > foldedLimit * NEAR_SHARE;
+    return { tokens, window, warnAt, compactAt, blockAt, autoCompact, foldedLimit, nearCompaction };
   }
 
   breakdown(): { source: string; tokens: number }[] {

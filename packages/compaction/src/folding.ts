@@ -39,7 +39,7 @@ export function foldSaving(run: Round[]): number {
 
 export function foldRun(run: Round[], directory: string): NonNullable<ClearingDraft["folds"]>[number] {
   const entries = run.flatMap((round) => [round.entry, ...resultsOf(round).map(({ entry }) => entry)]);
-  const body = defuseTags(run.map(steps).join("\n")).replace(/<(?=\s*\/?\s*earlier_steps)/gi, "&lt;");
+  const body = defuseTags(run.map(steps).join("\n"));
   const text = fillTemplate(template, { path: archive(entries, directory), steps: body });
   return { replies: run.map(({ entry }) => entry.uuid), text };
 }

@@ -84,7 +84,7 @@ export function placeholderFor(result: SentResult, directory: string): string {
   return `[Cleared: ${describeCall(result)}. Saved in ${paths.join(" and ")}]`;
 }
 
-function saveMedia({ source }: Exclude<ContentBlock, { type: "text" }>, directory: string): string {
+export function saveMedia({ source }: Exclude<ContentBlock, { type: "text" }>, directory: string): string {
   const extension = /\w*$/.exec(source.media_type)?.[0] || "bin";
   return saveFile(resultPath(directory, source.data, extension), Buffer.from(source.data, "base64"));
 }

@@ -43,12 +43,19 @@ export function policyFor({ limits, limitSources, env, settings }: Config, model
     );
   }
   const hasBlockingLimit = limitSources.blockingLimitTokens !== "default";
+  // Whoever says where compaction starts gets it there, and no earlier.
+  const choseThreshold =
+    limitSources.foldedStepsMaxTokens === "default" &&
+    (limitSources.autoCompactPercent !== "default" ||
+      limitSources.autoCompactWindowTokens !== "default" ||
+      limitSources.autoCompactBufferTokens !== "default");
   const lastsAnHour = settings.promptCacheTtl === "1h";
   const cache: CacheControl = lastsAnHour ? { type: "ephemeral", ttl: "1h" } : { type: "ephemeral" };
   return {
     ...scaled,
     window,
     compactAt,
+    foldedStepsMaxTokens: choseThreshold ? Infinity : limits.foldedStepsMaxTokens,
     warnAt: Math.max(0, compactAt - scaled.contextWarningTokens),
     blockAt: hasBlockingLimit ? limits.blockingLimitTokens : window - scaled.blockingBufferTokens,
     autoCompact: !readSwitch(env, "DISABLE_AUTO_COMPACT") && settings.autoCompactEnabled !== false,

@@ -9,7 +9,9 @@ export interface ContextUsage {
   /** Where requests stop. */
   blockAt: number;
   autoCompact: boolean;
-  /** Past `warnAt`, or close to the limit on folded steps. */
+  /** The size of the folded steps that also starts a compaction. Infinity if none does. */
+  foldedLimit: number;
+  /** Past `warnAt`, or close to `foldedLimit`. */
   nearCompaction: boolean;
 }
 

@@ -1,6 +1,10 @@
+/** The start of such a tag, also when invisible characters or look-alike signs disguise it. */
+const OWN_TAG =
+  /[<＜](?=[\s/\u00ad\u200b-\u200f\u2060-\u2064]*(?:system[-_\u00ad\u200b-\u2015\u2060-\u2064]+reminder|total_tokens|earlier_steps)\b)/gi;
+
 /** Stops text from outside rein from opening or closing one of the tags that rein speaks through. */
 export function defuseTags(text: string): string {
-  return text.replace(/<(?=\s*\/?\s*(?:system-reminder|total_tokens)\b)/gi, "&lt;");
+  return text.replace(OWN_TAG, "&lt;");
 }
 
 /** At most `length` characters, never half of a surrogate pair. */

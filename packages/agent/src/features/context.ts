@@ -1,6 +1,6 @@
 import type { Opening } from "@rein/compaction/commands";
 import { createContextEngine } from "@rein/compaction/engine";
-import { type ContextEngine, isPrompt, plural, type Session, UserError } from "@rein/core";
+import { type Attachment, type ContextEngine, isPrompt, plural, type Session, UserError } from "@rein/core";
 import { removeExpiredSessions } from "@rein/sessions/store";
 import type { Command, Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
@@ -33,21 +33,27 @@ const COMMANDS: Command[] = [
   {
     name: "context",
     description: "Show what fills the context window",
-    async run(_args, { agent, session }) {
-      const opening = session.transcript.prefix ? undefined : await openingOf(agent.runtime, session);
+    async run(_args, { agent, session, signal }) {
+      const opening = session.transcript.prefix ? undefined : await openingOf(agent.runtime, session, signal);
       return { text: (await actions()).describeContext(session, opening) };
     },
   },
 ];
 
-async function openingOf(runtime: Runtime, session: Session): Promise<Opening> {
-  const files = await runtime.prompt.instructionFiles(session);
+async function openingOf(runtime: Runtime, session: Session, signal: AbortSignal): Promise<Opening> {
+  const reminders: Attachment[] = [];
+  // The features announce themselves to a stand-in, so that the conversation stays as it is.
+  const standIn: Session = Object.assign(Object.create(session), { remind: (one: Attachment) => reminders.push(one) });
+  for (const feature of [runtime.prompt, runtime.subagents, runtime.extensions]) {
+    await feature.beforePrompt?.({ content: [] }, standIn, signal);
+  }
+  await runtime.mcp.beforeRequest?.(standIn, signal);
   return {
     system: runtime.prompt.systemPrompt(session),
     tools: availableTools(runtime, session)
       .filter((tool) => !tool.deferred)
       .map(describeTool),
-    instructions: files.map(({ text }) => text).join("\n"),
+    reminders,
   };
 }
 

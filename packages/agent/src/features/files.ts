@@ -1,4 +1,5 @@
 import { perSession, type Session, type ToolCall, textOf } from "@rein/core";
+import { planPath } from "@rein/permissions/plan";
 import { isJsonObject, realPath } from "@rein/settings";
 import { editTool } from "@rein/tools/edit";
 import type { FileServices } from "@rein/tools/files/services";
@@ -84,7 +85,8 @@ export function filesFeature(runtime: Runtime): Feature {
       const unreadable = await permissions.unreadable(session);
       const recent = watchOf(session)
         .recent(config.limits)
-        .filter((path) => !unreadable?.(path));
+        // The plan comes back by itself.
+        .filter((path) => path !== planPath(session) && !unreadable?.(path));
       await reattachFiles(recent, session, services);
     },
   };

@@ -7,6 +7,7 @@ import { CredentialStore } from "./credentials.ts";
 import { fetchWithToken } from "./oauth.ts";
 import type { RemoteConfig } from "./server-config.ts";
 import type { ConnectionServices } from "./services.ts";
+import { failingUnanswered } from "./unanswered.ts";
 
 export async function remoteTransport(
   name: string,
@@ -34,7 +35,8 @@ export async function remoteTransport(
     fetch: headers.has("authorization") ? send : fetchWithToken(site, send, needsSignIn),
   };
   const url = new URL(server.url);
-  return server.type === "sse" ? new SSEClientTransport(url, options) : new StreamableHTTPClientTransport(url, options);
+  if (server.type === "sse") return new SSEClientTransport(url, options);
+  return new StreamableHTTPClientTransport(url, { ...options, fetch: failingUnanswered(options.fetch) });
 }
 
 async function runHeadersHelper(

@@ -1,4 +1,12 @@
-import { type Entry, type EntryStamp, lazy, type PrefixDraft, UserError } from "@rein/core";
+import {
+  type Entry,
+  type EntryStamp,
+  lazy,
+  MAX_JSON_DEPTH,
+  type PrefixDraft,
+  parseShallowJson,
+  UserError,
+} from "@rein/core";
 import { isJsonObject } from "@rein/settings";
 import * as z from "zod";
 
@@ -43,7 +51,8 @@ const lineSchema = lazy(() => {
 
 export function parseJsonLine(text: string): Record<string, unknown> | undefined {
   try {
-    const value: unknown = JSON.parse(text);
+    // A line wraps values that may themselves be at the limit.
+    const value = parseShallowJson(text, 2 * MAX_JSON_DEPTH);
     return isJsonObject(value) ? value : undefined;
   } catch {
     return undefined;

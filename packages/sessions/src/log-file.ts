@@ -5,6 +5,8 @@ import { ensurePrivateDirectory, tryLock } from "@rein/settings";
 
 const NEWLINE = 10;
 const CHUNK_BYTES = 256 * 1024;
+/** Twice the largest message that a client may send. A longer line is damage, and only its start is read. */
+const MAX_LINE_BYTES = 128 * 1024 * 1024;
 
 /** A file of lines that only grows, and is read from its end. */
 export class LogFile {
@@ -42,6 +44,10 @@ export class LogFile {
     });
   }
 
+  get isEmpty(): boolean {
+    return fstatSync(this.descriptor).size === 0;
+  }
+
   append(lines: string): void {
     const text = this.endsMidLine ? `\n${lines}` : lines;
     // Stays set if the disk fills halfway through.
@@ -52,26 +58,28 @@ export class LogFile {
 
   *linesBackwards(): Generator<string> {
     const decoder = new TextDecoder();
-    let rest: Buffer[] = [];
-    for (let end = fstatSync(this.descriptor).size; end > 0; end -= CHUNK_BYTES) {
-      let chunk = this.bytes(Math.max(0, end - CHUNK_BYTES), end);
+    const readLine = (start: number, end: number): string =>
+      decoder.decode(this.bytes(start, end - start > MAX_LINE_BYTES ? start + 1 : end));
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    let lineEnd = fstatSync(this.descriptor).size;
+    for (let end = lineEnd; end > 0; end -= CHUNK_BYTES) {
+      const start = Math.max(0, end - CHUNK_BYTES);
+      let chunk = this.bytes(start, end, buffer);
       for (let cut = chunk.lastIndexOf(NEWLINE); cut !== -1; cut = chunk.lastIndexOf(NEWLINE)) {
-        yield decoder.decode(Buffer.concat([chunk.subarray(cut + 1), ...rest]));
-        rest = [];
+        yield lineEnd > end ? readLine(start + cut + 1, lineEnd) : decoder.decode(chunk.subarray(cut + 1));
+        lineEnd = start + cut;
         chunk = chunk.subarray(0, cut);
       }
-      rest.unshift(chunk);
     }
-    yield decoder.decode(Buffer.concat(rest));
+    yield readLine(0, lineEnd);
   }
 
   close(): void {
     closeSync(this.descriptor);
   }
 
-  private bytes(start: number, end: number): Buffer {
-    const buffer = Buffer.allocUnsafe(end - start);
-    return buffer.subarray(0, readSync(this.descriptor, buffer, 0, buffer.length, start));
+  private bytes(start: number, end: number, buffer = Buffer.allocUnsafe(end - start)): Buffer {
+    return buffer.subarray(0, readSync(this.descriptor, buffer, 0, end - start, start));
   }
 }
 

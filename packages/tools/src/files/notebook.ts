@@ -1,4 +1,4 @@
-import { messageOf, printable, ToolError, truncate } from "@rein/core";
+import { messageOf, parseShallowJson, printable, ToolError, truncate } from "@rein/core";
 import type { Limits } from "@rein/settings";
 import * as z from "zod";
 import { fitImage } from "./read-image.ts";
@@ -42,7 +42,7 @@ const OUTPUT_CHARS = 5000;
 
 export function parseNotebook(text: string, path: string): Notebook {
   try {
-    return notebookSchema.parse(JSON.parse(text));
+    return notebookSchema.parse(parseShallowJson(text));
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new ToolError(

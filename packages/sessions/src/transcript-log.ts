@@ -45,6 +45,7 @@ export class TranscriptLog implements Transcript {
 
   /** Takes up what the file holds, and gives any warnings about it. */
   load(): string[] {
+    this.started = true;
     const branch = readBranch(this.file(), "live");
     this.adopt(branch);
     return branch.warnings;
@@ -134,6 +135,12 @@ export class TranscriptLog implements Transcript {
     this.log ??= this.path
       ? LogFile.forAppending(this.path)
       : LogFile.anonymous(`${this.directory}-${crypto.randomUUID()}`);
+    if (!this.started && !this.log.isEmpty) {
+      this.close();
+      throw new UserError(
+        `Another process began the conversation ${this.sessionId} first. Use --resume, or another id.`,
+      );
+    }
     this.started = true;
     return this.log;
   }

@@ -28,7 +28,14 @@ test("install, update from a server, refuse a bad download, roll back", async ({
   expect((await world.run(["update", "--from", `${server.url}`])).stdout).toContain("Updated");
   expect(realpathSync(command)).not.toBe(first);
 
+  const second = realpathSync(command);
+  expect((await world.run(["update", "--from", `file://${next}`])).stdout).toContain("already the current");
+  expect((await world.run(["update", "--from", "nowhere"])).stderr).toContain("nowhere does not exist");
+
   expect((await world.run(["update", "--rollback"])).code).toBe(0);
+  expect(realpathSync(command)).toBe(first);
+  writeFileSync(second, "damaged");
+  expect((await world.run(["update", "--rollback"])).stderr).toContain("not a rein executable");
   expect(realpathSync(command)).toBe(first);
 
   writeFileSync(next, "#!/bin/sh\necho '9.9.9 (rein)'\n");
@@ -41,6 +48,8 @@ test("install leaves another program's file alone", async ({ world }) => {
   world.write({ "bin/rein": "mine" });
   const { stderr, code } = await world.run(["install", "--bin-dir", "bin"]);
   expect([world.read("bin/rein"), stderr, code]).toEqual(["mine", expect.stringContaining("--force"), 1]);
+  expect((await world.run(["install", "--bin-dir", "bin/rein"])).stderr).toContain("Choose another --bin-dir");
+  expect(world.exists("~/.local/share/rein")).toBe(false);
 });
 
 test.for([

@@ -1,4 +1,3 @@
-import { copyFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
@@ -14,8 +13,7 @@ export function register(program: Command): void {
     .action(async ({ binDir = join(homedir(), ".local", "bin"), force = false }): Promise<void> => {
       const versions = new Versions(homedir(), process.env);
       const directory = resolve(binDir);
-      const name = await versions.add((path) => copyFile(process.execPath, path));
-      versions.linkCommand(join(directory, "rein"), force);
+      const name = await versions.install(join(directory, "rein"), force);
       writeLine(`Installed rein ${name} as ${join(directory, "rein")}.`);
       if (!process.env.PATH?.split(":").includes(directory))
         writeLine(`Add ${directory} to your PATH to run it by name.`);

@@ -15,11 +15,12 @@ export function register(program: Command): void {
     .action(
       async ({ from, sha256, rollback }: { from?: string; sha256?: string; rollback?: boolean }): Promise<void> => {
         const versions = new Versions(homedir(), process.env);
-        if (!versions.linked("current"))
-          throw new UserError("There is no installation to update. Run `rein install` first.");
+        const before = versions.linked("current");
+        if (!before) throw new UserError("There is no installation to update. Run `rein install` first.");
         if (rollback) return writeLine(`Went back to rein ${await versions.rollBack()}.`);
         if (!from) throw new UserError("Say where the new version is, with --from and a URL or a path.");
         const name = await versions.add((path) => downloadRelease(from, sha256, path));
+        if (name === before) return writeLine(`rein ${name} is already the current version.`);
         writeLine(`Updated to rein ${name}. To undo this: rein update --rollback`);
       },
     );

@@ -22,8 +22,13 @@ export async function downloadRelease(from: string, pinned: string | undefined, 
 }
 
 function locate(from: string): URL {
-  if (/^https?:\/\//.test(from)) return new URL(from.endsWith("/") ? from + RELEASE_FILE : from);
-  return pathToFileURL(statIfPresent(from)?.isDirectory() ? resolve(from, RELEASE_FILE) : resolve(from));
+  if (/^(https?|file):\/\//.test(from)) {
+    if (!URL.canParse(from)) throw new UserError(`${from} is not a valid URL. Check --from.`);
+    return new URL(from.endsWith("/") ? from + RELEASE_FILE : from);
+  }
+  const stats = statIfPresent(from);
+  if (!stats) throw new UserError(`${resolve(from)} does not exist. Check --from.`);
+  return pathToFileURL(stats.isDirectory() ? resolve(from, RELEASE_FILE) : resolve(from));
 }
 
 async function publishedSum(url: URL): Promise<string> {

@@ -1,5 +1,7 @@
 import {
+  accessSync,
   chmodSync,
+  constants,
   lstatSync,
   mkdirSync,
   mkdtempSync,
@@ -9,6 +11,7 @@ import {
   rmSync,
   symlinkSync,
 } from "node:fs";
+import { copyFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { messageOf, UserError } from "@rein/core";
 import { type Environment, statIfPresent, withFileLock } from "@rein/settings";
@@ -52,8 +55,9 @@ export class Versions {
     }
   }
 
-  rollBack(): Promise<string> {
+  async rollBack(): Promise<string> {
     if (!this.linked("previous")) throw new UserError("There is no earlier version. One is kept after each update.");
+    await versionOf(join(this.root, "previous", "rein"));
     return withFileLock(join(this.root, "current"), () => {
       const name = this.linked("previous") ?? "";
       this.switchTo(name);
@@ -61,14 +65,21 @@ export class Versions {
     });
   }
 
-  /** Makes `path` the command. A file there that is not ours is left alone unless `force` is set. */
-  linkCommand(path: string, force: boolean): void {
+  /** Installs the running executable as the command `path`. Another file there stays unless `force` is set. */
+  async install(path: string, force: boolean): Promise<string> {
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      accessSync(dirname(path), constants.W_OK);
+    } catch (error) {
+      throw new UserError(`Cannot write to ${dirname(path)} (${messageOf(error)}). Choose another --bin-dir.`);
+    }
     const existing = lstatSync(path, { throwIfNoEntry: false });
     if (existing && !force && !(existing.isSymbolicLink() && readlinkSync(path) === this.executable)) {
       throw new UserError(`${path} already exists. Pass --force to replace it, or choose another --bin-dir.`);
     }
-    mkdirSync(dirname(path), { recursive: true });
+    const name = await this.add((file) => copyFile(process.execPath, file));
     swapLink(path, this.executable);
+    return name;
   }
 
   private switchTo(name: string): void {
@@ -85,7 +96,8 @@ function swapLink(path: string, target: string): void {
 }
 
 async function versionOf(file: string): Promise<string> {
-  if (!(await isIntact(file))) throw new UserError("That file is not a rein executable as built. Download it again.");
+  if (!(await isIntact(file)))
+    throw new UserError("That version is not a rein executable as built. Nothing was changed; download it again.");
   chmodSync(file, 0o755);
   try {
     const printed = Bun.spawnSync([file, "--version"], { env: {} }).stdout.toString();

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { asksForSummary, printing, summary } from "../context/helpers.ts";
 import { call, expect, httpError, type RecordedRequest, say, test, textOf, toolNamesOf } from "../support/fixture.ts";
 import { anthropic, openai, QUICK_RETRIES, serveAs } from "./support/providers.ts";
+import { chatReply, stub } from "./support/stub.ts";
 
 const SMALL = { REIN_CONTEXT_WINDOW: "16384" };
 const overloaded = () => httpError(500, "Out of memory");
@@ -74,7 +75,7 @@ test("a fallback whose window is too small for the conversation is skipped", asy
 
   const long = await world.run(["-p", "word ".repeat(15_000), ...args], { env: SMALL });
   expect([long.code, local.requests]).toEqual([1, []]);
-  expect(long.stderr.match(/does not fit its window of 16384 tokens/g)).toHaveLength(1);
+  expect(long.stderr.match(/does not fit the 16384 tokens of openai/g)).toHaveLength(1);
   expect((await world.run(["-p", "short", ...args], { env: SMALL })).stdout).toBe("from the fallback\n");
 });
 
@@ -108,4 +109,19 @@ test("an untrusted project cannot send a key to an address of its own", async ({
 
   await world.ask("hi", [say("ok")], { env: { ANTHROPIC_MODEL: undefined } });
   expect(theirs.requests).toEqual([]);
+});
+
+test("Ollama never gets a side job that it would cut in silence", async ({ world }) => {
+  const server = stub({
+    "/api/show": {},
+    "/api/ps": { models: [{ name: "m", context_length: 16_384 }] },
+    "/v1/chat/completions": chatReply([{ content: "ok" }]),
+  });
+  const prompt = "A long checklist. ".repeat(5000);
+  world.settings("user", { hooks: { Stop: [{ hooks: [{ type: "prompt", prompt }] }] } });
+
+  const run = await world.run(["-p", "hi", "--model", "ollama/m"], { env: { OLLAMA_HOST: server.url } });
+
+  expect([run.stdout, server.chats().length]).toEqual(["ok\n", 1]);
+  expect(run.stderr).toContain("does not fit the 16384 tokens of ollama/m");
 });

@@ -64,6 +64,12 @@ async function describe({ site, name, id }: Route): Promise<Target> {
     const { diagnose } = await import("./failure.ts");
     throw new UserError(diagnose(thrown, { site, model: name, reached: false }).error.message);
   }
-  const { wireName: _wireName, acceptsImages: _acceptsImages, longPrompt: _longPrompt, ...info } = facts;
+  const {
+    wireName: _wireName,
+    acceptsImages: _acceptsImages,
+    longPrompt: _longPrompt,
+    truncates: _truncates,
+    ...info
+  } = facts;
   return { site, facts, model: { id, provider: site.definition.name, ...info } };
 }

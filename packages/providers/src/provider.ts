@@ -28,6 +28,8 @@ export interface ModelFacts extends Omit<ModelInfo, "id" | "provider"> {
   /** What the server calls it. */
   wireName: string;
   acceptsImages: boolean;
+  /** Its server cuts a prompt that is too long, where others refuse it. */
+  truncates?: boolean;
   /** Prompts above this size cost `factor` times as much. */
   longPrompt?: { tokens: number; factor: number };
 }

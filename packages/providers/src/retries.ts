@@ -44,6 +44,7 @@ export async function* streamWithRetries(
   let renewed = false;
   for (let attempt = 1; ; attempt++) {
     const { site, facts, model } = target;
+    if (facts.truncates) checkRoom(request, model, 0);
     site.connection ??= await site.definition.connect(site.context);
     const { connection } = site;
     const builder = new ReplyBuilder();
@@ -112,7 +113,9 @@ async function takeFallback(plan: Plan, failed: Target, request: ModelRequest): 
     try {
       const target = await plan.lookUp(next.name, next.beside);
       if (target.model.id === failed.model.id) continue;
-      checkRoom(request, target.model);
+      // The request was sized for its own model.
+      const { contextWindow, maxOutputTokens } = target.model;
+      if (contextWindow < request.model.contextWindow) checkRoom(request, target.model, maxOutputTokens);
       return target;
     } catch (error) {
       failed.site.context.options.onWarning?.(`Skipped the fallback model ${next.name}. ${messageOf(error)}`);
@@ -121,12 +124,12 @@ async function takeFallback(plan: Plan, failed: Target, request: ModelRequest): 
   return undefined;
 }
 
-/** The request was sized for its own model, and some servers cut an oversized one without a word. */
-function checkRoom({ model, system, tools, messages }: ModelRequest, fallback: ModelInfo): void {
-  if (fallback.contextWindow >= model.contextWindow) return;
+/** Refuses, as most servers would, a request that leaves less than `spare` tokens of the window. */
+function checkRoom({ system, tools, messages }: ModelRequest, { id, contextWindow }: ModelInfo, spare: number): void {
   const text = JSON.stringify([system, tools, messages], (_, part) => (part?.type === "base64" ? undefined : part));
-  if (text.length / CHARS_PER_TOKEN + fallback.maxOutputTokens <= fallback.contextWindow) return;
-  throw new UserError(`The conversation does not fit its window of ${fallback.contextWindow} tokens.`);
+  if (text.length / CHARS_PER_TOKEN + spare <= contextWindow) return;
+  const message = `The request does not fit the ${contextWindow} tokens of ${id}. Shorten it, or use a larger window.`;
+  throw new ModelError(message, { kind: "invalid_request", fault: "too_long" });
 }
 
 function withNote(error: ModelError, note: string): ModelError {

@@ -32,6 +32,7 @@ export async function describeChatModel(
     acceptsSystemMessages: false,
     acceptsImages: stated.images ?? found.images ?? true,
     supportsWebSearch: false,
+    truncates: found.truncates,
   };
 }
 

@@ -5,7 +5,7 @@ import { ALLOW, expectOneMessage, MEMORY_CAP, nested } from "./support.ts";
 const DEEP = nested(1_000_000);
 const STREAM = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
 
-/** Two gigabytes, four times the cap. It is sparse after `start`, so it takes no space. */
+/** Two gigabytes, twice the cap. It is sparse after `start`, so it takes no space. */
 function writeHuge(world: World, path: string, start = "") {
   world.write({ [path]: start });
   truncateSync(world.path(path), 2 ** 31);
@@ -152,6 +152,7 @@ describe("under a memory cap, endless", () => {
   test.for([
     ["a prompt", ["-p"], /Standard input is over/],
     ["a client's message", STREAM, /67108864 bytes/],
+    ["an editor's message", ["acp"], /33554432 byte limit/],
   ])("input as %s is refused", async ([, args, cause], { world }) => {
     const wrap = [...MEMORY_CAP.wrap, "sh", "-c", 'cat /dev/zero 2>/dev/null | "$@"', "-"];
 
@@ -159,7 +160,7 @@ describe("under a memory cap, endless", () => {
   });
 
   test("output from a hook is cut", async ({ world }) => {
-    hookOn(world, "UserPromptSubmit", { command: "head -c 600000000 /dev/zero" });
+    hookOn(world, "UserPromptSubmit", { command: "head -c 1200000000 /dev/zero" });
     const { model, stdout, stderr } = await world.ask("hi", [say("done")], MEMORY_CAP);
 
     expect([stdout, stderr]).toEqual(["done\n", ""]);

@@ -3,8 +3,8 @@ import type { LaunchOptions, RunResult } from "../support/index.ts";
 
 export const ALLOW = ["--allowedTools", "Bash,Edit,Write"];
 
-/** 512 MB of writable memory, the runtime's reservations included. */
-export const MEMORY_CAP = { wrap: ["bash", "-c", 'ulimit -c 0 -d 524288; exec "$@"', "-"] };
+/** 1 GB of writable memory, the runtime's reservations included. */
+export const MEMORY_CAP = { wrap: ["bash", "-c", 'ulimit -c 0 -d 1048576; exec "$@"', "-"] };
 
 /** Runs with a 1 MB file system on `directory`, which only that run sees. `first` and `last` are commands around it. */
 export function onSmallDisk(directory: string, { first = ":", last = ":" } = {}): LaunchOptions {

@@ -21,6 +21,7 @@ function parseUnchecked(text: string, name: string): unknown {
     return parseShallowJson(text);
   } catch (error) {
     if (error instanceof RangeError) throw new UserError(`${name} is ${error.message}. Flatten it.`);
+    if (text.includes("\0")) throw new UserError(`${name} is not UTF-8 text. Save it as UTF-8.`);
     const { line, cause } = locator().locateSyntaxError(text);
     throw new UserError(
       `${name}, line ${line}: not valid JSON (${cause}). Fix it; JSON allows no comments or trailing commas.`,

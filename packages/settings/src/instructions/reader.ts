@@ -102,7 +102,7 @@ export class InstructionReader {
       const rule = hops === 0 && ruleBase ? parseFrontmatter(source) : undefined;
       const globs = globsOf(rule?.data.paths);
       const condition = ruleBase && globs.length > 0 ? { globs, base: ruleBase } : file.condition;
-      const { text, imports } = scanInstructions(rule?.body ?? source.replaceAll("\r\n", "\n"));
+      const { text, imports } = scanInstructions(rule?.body ?? source.replace(/\r\n?/g, "\n"));
       files.push({ ...file, path, target, text, condition });
       for (const name of hops < MAX_IMPORT_HOPS ? imports : []) {
         const found = this.locateImport(name, dirname(path)) ?? this.locateImport(name, dirname(target));

@@ -1,6 +1,7 @@
 import { chmodSync, readdirSync, symlinkSync } from "node:fs";
 import { BYPASS, bash, play, processesOf } from "../shell/drive.ts";
 import { expect, say, test, textOf, until, type World } from "../support/fixture.ts";
+import { settled } from "../terminal/support.ts";
 
 const args = ["--sandbox"];
 const attempt = (command: string) => `(${command}) >/dev/null 2>&1 && echo yes || echo no`;
@@ -274,4 +275,20 @@ test("the project stays usable inside a home that is denied", async ({ world }) 
   world.settings("user", { sandbox: { filesystem: { denyRead: ["~"] } } });
   const { texts } = await play(world, ["./peek.sh"], { args, cwd: "~/work" });
   expect(texts[0]).toMatch(/^Exit code 1\n1\ncat: .*private: No such file/);
+});
+
+test("Ctrl+C in the person's editor leaves the proxy working", async ({ world }) => {
+  using server = serve();
+  world.settings("user", { sandbox: { enabled: true, network: { allowedDomains: [`127.0.0.1:${server.port}`] } } });
+  world.write({ "~/edit": "#!/bin/sh\necho editor here\nread -r line\n" });
+  await world.serve([bash(get(server.port)), say("first done"), bash(get(server.port)), say("all done")]);
+  const terminal = world.terminal(["go"], { env: { EDITOR: world.path("~/edit") } });
+  await settled(terminal, "first done");
+  terminal.press("C-g");
+  await terminal.waitFor("editor here");
+  terminal.press("C-c");
+  await terminal.waitFor(/status 130.*Ask anything/s);
+  terminal.submit("again");
+  await terminal.waitFor("all done");
+  expect(server.hits.filter((url) => url.includes("info/refs"))).toHaveLength(2);
 });

@@ -131,10 +131,17 @@ export class Sandbox {
       socatPath: this.helpers.socat,
     };
     if (network.allowedDomains.length > 0 || (askForHost && !network.strictAllowlist)) {
-      this.proxy ??= SandboxManager.initialize(settings, askForHost && (({ host, port }) => this.ask(host, port)));
+      this.proxy ??= this.startProxy(settings);
       await this.proxy;
     }
     if (!Bun.deepEquals(SandboxManager.getConfig(), settings)) SandboxManager.updateConfig(settings);
+  }
+
+  /** The library would stop the proxy at any SIGINT, even one meant for the person's editor. `close` does that. */
+  private async startProxy(settings: SandboxRuntimeConfig): Promise<void> {
+    const ours = new Set(process.listeners("SIGINT"));
+    await SandboxManager.initialize(settings, this.host.askForHost && (({ host, port }) => this.ask(host, port)));
+    for (const listener of process.listeners("SIGINT")) if (!ours.has(listener)) process.off("SIGINT", listener);
   }
 
   private async ask(host: string, port: number | undefined): Promise<boolean> {

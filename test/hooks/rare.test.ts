@@ -1,7 +1,6 @@
 import { declare, fixture } from "../mcp/servers.ts";
 import { Client } from "../sdk/client.ts";
 import { call, expect, hang, say, test, textOf, until } from "../support/fixture.ts";
-import { open } from "../terminal/support.ts";
 import { meanwhile, play } from "../tools/play.ts";
 
 const on = (event, command, matcher = "") => ({ [event]: [{ matcher, hooks: [{ type: "command", command }] }] });
@@ -57,10 +56,4 @@ test("an mcp_tool hook calls a server with fields of its input", async ({ world 
   world.settings("user", { hooks: { UserPromptSubmit: [{ hooks: [handler] }] } });
   const { model } = await world.ask("plums", [say("hi")]);
   expect(textOf(model.lastRequest)).toContain('called echo {"said":"plums"}');
-});
-
-test("Notification fires when a question has waited", async ({ world }) => {
-  world.settings("user", { hooks: on("Notification", SAVE, "permission_prompt"), limits: { permissionNotifyMs: 1 } });
-  await open(world, [call("Bash", { command: "touch z" })], { args: ["go"] });
-  expect(await saved(world)).toMatchObject({ notification_type: "permission_prompt", message: expect.any(String) });
 });

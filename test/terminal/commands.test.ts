@@ -146,10 +146,9 @@ test("a skill is completed and run as a command", async ({ world }) => {
 
 async function logIn(terminal, url, expected) {
   await run(terminal, "/login", "Where should rein get its model?");
-  await run(terminal, "anthropic", "API key");
-  await run(terminal, "second-key", "base URL");
-  await run(terminal, url, ": model");
-  await run(terminal, "sonnet", expected);
+  terminal.press("1");
+  await terminal.waitFor("API key");
+  await run(terminal, `second-key\t${url}\tsonnet`, expected);
 }
 
 test("/login moves a running conversation to the new key", async ({ world }) => {

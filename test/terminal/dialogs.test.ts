@@ -165,10 +165,6 @@ test("with no key, one is asked for, never shown, and stored privately", async (
   terminal.paste("typed-key-123");
   await terminal.waitFor("•".repeat(13));
   terminal.press("Enter");
-  await terminal.waitFor("base URL");
-  terminal.press("Enter");
-  await terminal.waitFor(": model");
-  terminal.press("Enter");
 
   await settled(terminal, "welcome");
   expect(model.requests).toHaveLength(1);

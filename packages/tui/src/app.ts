@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import type { Agent } from "@rein/agent/agent";
 import type { Elicitation, ElicitationAnswer, Host } from "@rein/agent/options";
 import { parseCommand } from "@rein/agent/parse-command";
@@ -21,7 +22,7 @@ import { Composer } from "./input/composer.ts";
 import { PromptHistory } from "./input/history.ts";
 import { handleKey } from "./keys.ts";
 import type { Scene, Stage } from "./stage.ts";
-import { StatusLine } from "./status-line.ts";
+import { StatusLine } from "./status-line/status-line.ts";
 import type { Key } from "./terminal/tty.ts";
 import { clip, dotted, shortPath, wrap } from "./text/layout.ts";
 import { accent, bold, muted, yellow } from "./text/style.ts";
@@ -84,19 +85,20 @@ export class App implements Scene, Host {
   }
 
   render(dialog: string[] | undefined): string[] {
-    const above = [...this.view.render(dialog !== undefined), ""];
+    const above = [...this.view.render(dialog !== undefined), ...this.stage.gap];
     if (dialog) {
       const isTyping = this.hasDraft && !this.stage.dialogs.hasFocus;
-      return [...above, ...dialog, ...(isTyping ? this.composer.render(true, "") : [])];
+      return [...above, ...dialog, ...(isTyping ? this.composer.render("") : [])];
     }
     const placeholder = this.agent.busy ? "Enter steers this turn, Tab queues the next" : "Ask anything, or ? for help";
-    return [...above, ...this.composer.render(true, placeholder), ...(this.composer.isCompleting ? [] : this.footer())];
+    return [...above, ...this.composer.render(placeholder), ...(this.composer.isCompleting ? [] : this.footer())];
   }
 
   async requestPermission(question: PermissionQuestion, signal: AbortSignal): Promise<PermissionAnswer> {
     const { askPermission } = await import("./dialogs/permission.ts");
     this.attention.expect("permission_prompt", `rein needs your permission to use ${question.call.tool.name}`);
-    return this.stage.dialogs.ask((exchange) => askPermission(exchange, question), signal);
+    const asker = this.view.describeSubagent(question.session);
+    return this.stage.dialogs.ask((exchange) => askPermission(exchange, question, asker), signal);
   }
 
   async elicit(question: Elicitation, signal: AbortSignal): Promise<ElicitationAnswer> {
@@ -184,7 +186,6 @@ export class App implements Scene, Host {
     if (session.subagent) return;
     this.statusLine.take(event);
     if (event.type === "reset") this.introduce();
-    else if (event.type === "turn_start") this.attention.cancel();
     else if (event.type === "changed" && !this.agent.busy) this.stage.screen.draw();
     else if (event.type === "turn_end" && event.result.rounds > 0) {
       this.attention.expect("idle_prompt", "rein is waiting for your input");
@@ -195,10 +196,14 @@ export class App implements Scene, Host {
     const { stage } = this;
     const { model, root, transcript } = this.agent.session;
     const title = transcript.state("title");
-    const facts = [model.displayName, shortPath(root, { paths: stage.config.paths }), title ? `${title}` : ""];
+    const place = shortPath(root, { paths: stage.config.paths });
+    const facts = [model.displayName, place, title ? `${title}` : ""];
     const name = `${accent(bold("rein"))} ${muted(version)}`;
     stage.print([clip(dotted(name, ...facts.map((fact) => muted(printable(fact)))), stage.columns)]);
     if (transcript.live.some((entry) => isPrompt(entry) || entry.type === "compaction")) this.view.replay();
+    if (transcript.path && dirname(transcript.path) !== stage.config.paths.projectState) {
+      this.view.notice("warning", `This conversation began in another directory, and goes on in ${place}.`);
+    }
   }
 
   private footer(): string[] {

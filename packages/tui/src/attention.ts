@@ -8,7 +8,7 @@ const BELL = "\x07";
 
 /** Calls for the person when rein has waited for them for a while and no key has been pressed. */
 export class Attention {
-  private timer?: Timer;
+  private readonly timers = new Map<Need, Timer>();
 
   constructor(
     private readonly stage: Stage,
@@ -17,16 +17,22 @@ export class Attention {
 
   expect(need: Need, message: string): void {
     const { idleNotifyMs, permissionNotifyMs } = this.stage.limits;
-    this.cancel();
-    this.timer = setTimeout(() => this.call(need, message), need === "idle_prompt" ? idleNotifyMs : permissionNotifyMs);
+    const waitMs = need === "idle_prompt" ? idleNotifyMs : permissionNotifyMs;
+    clearTimeout(this.timers.get(need));
+    this.timers.set(
+      need,
+      setTimeout(() => this.call(need, message), waitMs),
+    );
   }
 
   cancel(): void {
-    clearTimeout(this.timer);
+    for (const timer of this.timers.values()) clearTimeout(timer);
   }
 
   private call(need: Need, message: string): void {
-    const { session, runtime } = this.agent;
+    const { session, runtime, busy } = this.agent;
+    const stillWaits = need === "idle_prompt" ? !busy : this.stage.dialogs.isOpen;
+    if (!stillWaits) return;
     this.stage.tty.write(this.sequence(printable(oneLine(message, 200))));
     if (!runtime.hooks.listensTo("Notification")) return;
     // A hook's failure reaches the screen as a notice of its own.

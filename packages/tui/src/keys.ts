@@ -12,7 +12,8 @@ interface Binding {
 const BINDINGS: Binding[] = [
   { key: "escape", when: ({ composer }) => !composer.isCompleting, run: stopOrClear },
   { key: "ctrl+c", run: stopOrQuit },
-  { key: "ctrl+d", when: ({ composer }) => composer.isEmpty, run: (app) => app.quit() },
+  { key: "ctrl+d", when: ({ composer }) => composer.isEmpty, run: quitUnlessWorking },
+  { key: "ctrl+b", when: (app) => app.composer.isEmpty, run: ({ agent }) => agent.runtime.shell.moveToBackground() },
   { key: "shift+tab", run: cycleMode },
   { key: "tab", when: ({ agent, composer }) => agent.busy && !composer.isCompleting, run: (app) => app.queueDraft() },
   { key: "up", when: (app) => app.composer.isEmpty && hasWaitingPrompts(app), run: takeBack },
@@ -56,6 +57,12 @@ function stopOrQuit(app: App): void {
   if (!app.composer.isEmpty) app.composer.text = "";
   else if (app.isSecondPress("Ctrl+C again to quit")) app.quit();
   else if (app.agent.busy) interrupt(app);
+}
+
+function quitUnlessWorking(app: App): void {
+  const { busy, runtime } = app.agent;
+  const isWorking = busy || runtime.tasks.list().some(({ status }) => status === "running");
+  if (!isWorking || app.isSecondPress("Ctrl+D again to stop what is running, and quit")) app.quit();
 }
 
 function cycleMode({ agent }: App): void {

@@ -5,6 +5,9 @@ import { type Key, Tty } from "./terminal/tty.ts";
 import type { Page } from "./text/markdown.ts";
 import { configureStyles } from "./text/style.ts";
 
+/** Below this height, dialogs do without blank rows. */
+const ROOMY_ROWS = 20;
+
 /** What the stage shows and gives keys to, apart from dialogs. */
 export interface Scene {
   /** Whether the person has written something that is not sent yet. */
@@ -46,6 +49,11 @@ export class Stage implements Page {
 
   get columns(): number {
     return this.tty.columns;
+  }
+
+  /** A blank row, if the screen can spare one. */
+  get gap(): string[] {
+    return this.tty.rows < ROOMY_ROWS ? [] : [""];
   }
 
   get verbose(): boolean {
@@ -99,7 +107,7 @@ export class Stage implements Page {
   private frame(): Frame {
     const dialog = this.dialogs.render();
     if (dialog?.fullscreen) return dialog;
-    return { rows: this.scene?.render(dialog?.rows) ?? ["", ...(dialog?.rows ?? [])] };
+    return { rows: this.scene?.render(dialog?.rows) ?? [...this.gap, ...(dialog?.rows ?? [])] };
   }
 
   private handle(key: Key): void {

@@ -1,4 +1,5 @@
 import { lazy } from "@rein/core";
+import { isSwitchedOn } from "@rein/settings";
 import { bashTool } from "@rein/tools/shell/bash";
 import { ShellRunner } from "@rein/tools/shell/runner";
 import { taskStopTool } from "@rein/tools/shell/task-stop";
@@ -8,15 +9,19 @@ import type { Listener, Runtime } from "../runtime.ts";
 export interface ShellFeature extends Feature {
   /** Scripts sourced before each command: where hooks write through CLAUDE_ENV_FILE. */
   readonly envFiles: string[];
+  /** Stops waiting for the commands that are running. Each goes on as a background task. */
+  moveToBackground(): void;
 }
 
 export function shellFeature(runtime: Runtime): ShellFeature {
   const { config, secrets, tasks, sandbox } = runtime;
   const envFiles = config.env.CLAUDE_ENV_FILE ? [config.env.CLAUDE_ENV_FILE] : [];
+  const foreground = new Set<() => void>();
   const runner = new ShellRunner({
     config,
     secrets,
     tasks,
+    foreground,
     envFiles,
     pluginDirectories: () => runtime.extensions.binDirectories,
     searchDirectory: async () => (await import("@rein/search/programs")).searchBinDirectory(),
@@ -34,5 +39,10 @@ export function shellFeature(runtime: Runtime): ShellFeature {
   };
   runtime.listeners.add(warmUp);
 
-  return { envFiles, tools, close: () => runner.close() };
+  function moveToBackground(): void {
+    if (isSwitchedOn(config.env.CLAUDE_CODE_DISABLE_BACKGROUND_TASKS)) return;
+    for (const move of foreground) move();
+  }
+
+  return { envFiles, moveToBackground, tools, close: () => runner.close() };
 }

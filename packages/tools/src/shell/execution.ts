@@ -30,6 +30,7 @@ export class Execution {
   readonly output: CapturedOutput;
   readonly ended: Promise<Ending>;
   private readonly process: ShellProcess;
+  private deadline?: Timer;
   private killing?: { reason: string; done: Promise<void> };
 
   constructor(private readonly options: ExecutionOptions) {
@@ -57,6 +58,13 @@ export class Execution {
     this.killing ??= { reason, done: this.process.kill(this.options.host.config.limits.bashKillGraceMs) };
   }
 
+  /** Counts from now, in place of any earlier limit. */
+  limitTime(timeoutMs: number): void {
+    clearTimeout(this.deadline);
+    const timeOut = (): void => this.kill(`Timed out after ${timeoutMs} ms`);
+    this.deadline = setTimeout(timeOut, Math.min(timeoutMs, LONGEST_TIMER_MS));
+  }
+
   private async run(): Promise<Ending> {
     const { host, pool, session, command, timeoutMs, confinement } = this.options;
     const { bashOutputKillBytes, bashPreviewChars } = host.config.limits;
@@ -65,9 +73,9 @@ export class Execution {
       this.output.add(bytes);
       if (this.output.bytes > bashOutputKillBytes) this.kill(`Printed over ${bashOutputKillBytes} bytes`);
     });
-    const timer = setTimeout(() => this.kill(`Timed out after ${timeoutMs} ms`), Math.min(timeoutMs, LONGEST_TIMER_MS));
+    this.limitTime(timeoutMs);
     if (!confinement) pool.refill();
-    const exit = await running.finally(() => clearTimeout(timer));
+    const exit = await running.finally(() => clearTimeout(this.deadline));
     await this.killing?.done;
     const refusals = confinement?.release(exit.status === 0 ? undefined : this.output.latest(bashPreviewChars)) ?? [];
     return { ...exit, killed: this.killing?.reason, refusals };

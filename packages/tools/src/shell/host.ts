@@ -18,6 +18,8 @@ export interface ShellHost {
   config: Config;
   secrets: Secrets;
   tasks: Tasks;
+  /** For each command that is being waited for, a function that makes it a background task instead. */
+  foreground: Set<() => void>;
   /** Scripts that are sourced before each command. */
   envFiles: readonly string[];
   pluginDirectories(): readonly string[];

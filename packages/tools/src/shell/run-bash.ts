@@ -61,10 +61,19 @@ async function waitFor(execution: Execution, call: BashCall): Promise<BashOutput
   }, PROGRESS_INTERVAL_MS);
   const interrupt = (): void => execution.kill("Interrupted");
   signal.addEventListener("abort", interrupt);
-  const ending = await execution.ended.finally(() => {
+  const moved = Promise.withResolvers<undefined>();
+  const move = (): void => moved.resolve(undefined);
+  host.foreground.add(move);
+  const ending = await Promise.race([execution.ended, moved.promise]).finally(() => {
+    host.foreground.delete(move);
     clearInterval(ticker);
     signal.removeEventListener("abort", interrupt);
   });
+  if (!ending) {
+    execution.limitTime(limits.backgroundDefaultTimeoutMs);
+    const started = leaveRunning(execution, call);
+    return { ...started, stderr: lines(started.stderr, "The user moved it to the background.") };
+  }
 
   const { status, killed, cwd, refusals } = ending;
   const reset = cwd && followDirectory(session, cwd, env);

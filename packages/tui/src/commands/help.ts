@@ -13,6 +13,7 @@ const KEYS = [
   ["/  @  !", "A command, a file, a shell command"],
   ["Up, Ctrl+R", "Earlier prompts, and a search of them"],
   ["Ctrl+O", "The whole transcript"],
+  ["Ctrl+B", "Move the running command to the background"],
   ["Ctrl+G", "Write the draft in $EDITOR"],
   ["Ctrl+T", "Hide or show the checklist"],
   ["Ctrl+D", "Quit"],

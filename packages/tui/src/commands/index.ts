@@ -23,7 +23,7 @@ const SCREEN_COMMANDS: ScreenCommand[] = [
   { name: "effort", argumentHint: "[level]", description: "Choose how hard the model thinks", defers: hasArguments, load: () => import("./effort.ts") },
   { name: "resume", aliases: ["continue"], argumentHint: "[name]", description: "Go back to an earlier conversation", idleOnly: true, load: () => import("./resume.ts") },
   { name: "rewind", aliases: ["undo", "checkpoint"], description: "Take back code, conversation or both", idleOnly: true, load: () => import("./rewind.ts") },
-  { name: "config", aliases: ["settings"], description: "Change settings", load: () => import("./config.ts") },
+  { name: "config", aliases: ["settings"], argumentHint: "[key=value]", description: "Change settings", load: () => import("./config.ts") },
   { name: "status", description: "Show the model, account and settings in use", load: () => import("./status.ts") },
   { name: "memory", description: "Edit instruction files and memory", load: () => import("./memory.ts") },
   { name: "plugin", aliases: ["plugins"], argumentHint: "[action]", description: "Browse, install and manage plugins", defers: hasArguments, load: () => import("./plugin.ts") },

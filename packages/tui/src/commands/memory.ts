@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
 import { memoryDirectory } from "@rein/settings";
 import type { App } from "../app.ts";
 import { pick } from "../dialogs/prompts.ts";
@@ -10,8 +10,14 @@ export async function run({ stage, agent }: App): Promise<void> {
   const { config, prompt } = agent.runtime;
   const files = new Map<string, string>();
   for (const { path, scope } of await prompt.instructionFiles(agent.session)) files.set(path, `${scope} instructions`);
-  files.set(join(config.projectRoot, "CLAUDE.md"), "project instructions");
-  files.set(join(config.projectRoot, "CLAUDE.local.md"), "local instructions");
+  // A new CLAUDE.md or CLAUDE.local.md would switch the project's AGENTS.md off.
+  if (![...files.keys()].some((path) => basename(path) === "AGENTS.md")) {
+    files.set(join(config.projectRoot, "CLAUDE.md"), "project instructions");
+    files.set(join(config.projectRoot, "CLAUDE.local.md"), "local instructions");
+  }
+  if (![...files.values()].includes("user instructions")) {
+    files.set(join(config.paths.reinHome, "CLAUDE.md"), "user instructions");
+  }
   const memory = memoryDirectory(config);
   if (memory) files.set(join(memory, "MEMORY.md"), "the agent's own notes");
 
@@ -21,7 +27,5 @@ export async function run({ stage, agent }: App): Promise<void> {
     value: path,
   }));
   const path = await stage.dialogs.open((exchange) => pick(exchange, { title: "Edit which file?", options }));
-  if (!path) return;
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  await editFile(stage, path);
+  if (path) await editFile(stage, path);
 }

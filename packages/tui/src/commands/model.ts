@@ -1,6 +1,7 @@
+import { credentialStatus } from "@rein/providers/credentials";
 import { aliasedModels, type ListedModel, listModels } from "@rein/providers/listing";
 import type { App } from "../app.ts";
-import { type Option, pick } from "../dialogs/prompts.ts";
+import { type Option, pick, waitFor } from "../dialogs/prompts.ts";
 
 export async function run(app: App): Promise<void> {
   const { agent, stage, view } = app;
@@ -22,11 +23,15 @@ export async function run(app: App): Promise<void> {
     );
   };
 
-  let chosen = await pickFrom(aliasedModels(config, flags), { label: "More…", detail: "ask each provider", value: "" });
+  const usable = aliasedModels(config, flags).filter(
+    ({ id }) => credentialStatus(config, { ...flags, model: id }).configured,
+  );
+  let chosen = await pickFrom(usable, { label: "More…", detail: "ask each provider", value: "" });
   if (chosen === "") {
-    const { models, problems } = await listModels(config, flags);
-    for (const { provider, message } of problems) view.notice("warning", `${provider}: ${message}`);
-    chosen = await pickFrom(models);
+    const asking = listModels(config, flags);
+    const listing = await stage.dialogs.open((exchange) => waitFor(exchange, "Asking each provider", asking));
+    for (const { provider, message } of listing?.problems ?? []) view.notice("warning", `${provider}: ${message}`);
+    chosen = listing && (await pickFrom(listing.models));
   }
   if (!chosen) return;
   await agent.setModel(chosen);

@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
 import { UserError } from "@rein/core";
 import { listSessions } from "@rein/sessions/store";
+import { projectSlug } from "@rein/settings";
 import type { App } from "../app.ts";
 import { pick } from "../dialogs/prompts.ts";
 import type { Stage } from "../stage.ts";
@@ -18,7 +19,7 @@ export async function pickConversation(stage: Stage, currentId?: string): Promis
       .filter(({ id, title, firstPrompt }) => id !== currentId && (title || firstPrompt))
       .map(({ id, path, title, firstPrompt, mtime }) => ({
         label: [title, firstPrompt].filter(Boolean).join(" · "),
-        detail: allProjects ? `${ago(mtime)} · ${basename(dirname(path))}` : ago(mtime),
+        detail: allProjects ? `${ago(mtime)} · ${placeOf(path, stage)}` : ago(mtime),
         value: id,
       }));
     if (options.length === 0) continue;
@@ -28,4 +29,10 @@ export async function pickConversation(stage: Stage, currentId?: string): Promis
     if (chosen !== "") return chosen;
   }
   throw new UserError("There is no earlier conversation to resume.");
+}
+
+/** A transcript's folder is named after its directory, with dashes for slashes and a hash at the end. */
+function placeOf(transcriptPath: string, { config }: Stage): string {
+  const slug = basename(dirname(transcriptPath)).replace(/\.\w+$/, "");
+  return slug.replace(`${projectSlug(config.realHome)}-`, "").replace(/^-/, "");
 }

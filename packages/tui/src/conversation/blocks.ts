@@ -15,9 +15,11 @@ import { type Page, renderMarkdown } from "../text/markdown.ts";
 import { accent, bold, green, italic, muted, red, yellow } from "../text/style.ts";
 
 /** A count says enough of what these tools return. */
-const COUNTED_TOOLS = new Set(["Read", "Grep", "Glob", "WebFetch", "WebSearch", "LSP"]);
+const COUNTED_TOOLS = new Set(["Read", "Grep", "Glob", "WebFetch", "WebSearch", "LSP", "Agent"]);
 /** What these return is for the model alone. */
 const SILENT_TOOLS = new Set(["TodoWrite", "Skill", "ToolSearch", "EnterPlanMode", "ExitPlanMode"]);
+/** How Bash and Agent tell the model that their work goes on as a task. */
+const STARTED_TASK = /^Started (as background )?task \w+\. /;
 const GUTTER = "  │ ";
 
 export function promptText({ typed, message }: PromptDraft): string {
@@ -40,10 +42,13 @@ export function renderThinking(text: string, page: Page): string[] {
   return wrap(printable(text).trim(), page.columns, { first: muted("∴ "), style: (row) => muted(italic(row)) });
 }
 
+export function toolName(name: string): string {
+  return printable(name).replace(/^mcp__(.+?)__/, "$1:");
+}
+
 /** A call on one line. `note` is kept whole, and the title gives way. */
 export function toolHeading(mark: string, call: { name: string; title: string }, note: string, page: Page): string {
-  const name = printable(call.name).replace(/^mcp__(.+?)__/, "$1:");
-  const heading = `${mark} ${bold(name)} ${printable(oneLine(call.title, page.columns))}`.trimEnd();
+  const heading = `${mark} ${bold(toolName(call.name))} ${printable(oneLine(call.title, page.columns))}`.trimEnd();
   return note ? `${clip(heading, page.columns - width(note) - 2)}  ${note}` : clip(heading, page.columns);
 }
 
@@ -86,6 +91,7 @@ export function renderResult({ tool, message }: ResultDraft, page: Page, full: b
   if (full) return [heading(), ...renderOutput(lines, page)];
   if (isReason) return [heading(), ...wrap(lines.join("\n"), page.columns, { first: GUTTER, rest: GUTTER }).map(muted)];
   if (!failed && SILENT_TOOLS.has(tool.name)) return [heading()];
+  if (!failed && STARTED_TASK.test(`${lines[0]}`)) return [heading(muted("in the background"))];
   if (!failed && COUNTED_TOOLS.has(tool.name)) {
     return [heading(lines.length > 1 ? muted(plural(lines.length, "line")) : "")];
   }

@@ -12,7 +12,7 @@ export class Spinner {
   private verb = "";
   private compacting = false;
   private retry?: { at: number; count: string };
-  private readonly hooks = new Map<string, string>();
+  private readonly hooks = new Map<string, { label: string; startedAt: number }>();
   private nextFrame?: Timer;
 
   constructor(private readonly stage: Stage) {}
@@ -32,20 +32,23 @@ export class Spinner {
     } else if (event.type === "stream") this.retry = undefined;
     else if (event.type === "hook_end") this.hooks.delete(event.hook.id);
     else if (event.type === "hook_start") {
-      this.hooks.set(event.hook.id, event.hook.statusMessage ?? `Running a ${event.hook.event} hook`);
+      const label = event.hook.statusMessage ?? `Running a ${event.hook.event} hook`;
+      this.hooks.set(event.hook.id, { label, startedAt: Date.now() });
     }
   }
 
   /** Each drawing asks for the next, so nothing ticks while the spinner is off the screen. */
-  render(doing: string | undefined): string[] {
-    if (this.startedAt === undefined) return [];
+  render(doing: string | undefined, isBusy: boolean): string[] {
+    // A prompt that waits for a SessionStart hook has no turn yet.
+    const startedAt = this.startedAt ?? (isBusy ? this.hooks.values().next().value?.startedAt : undefined);
+    if (startedAt === undefined) return [];
     const { screen, limits } = this.stage;
     this.nextFrame ??= setTimeout(() => {
       this.nextFrame = undefined;
       screen.update();
     }, limits.spinnerFrameMs);
 
-    const elapsed = Date.now() - this.startedAt;
+    const elapsed = Date.now() - startedAt;
     const frame = FRAMES.charAt(Math.floor(elapsed / limits.spinnerFrameMs) % FRAMES.length);
     const label = printable(oneLine(this.waitingFor() ?? doing ?? this.verb, this.stage.columns >> 1));
     return [`${(this.retry ? yellow : accent)(`${frame} ${label}…`)} ${muted(`${duration(elapsed)} · Esc to stop`)}`];
@@ -53,7 +56,7 @@ export class Spinner {
 
   private waitingFor(): string | undefined {
     const { retry } = this;
-    if (!retry) return this.compacting ? "Compacting" : [...this.hooks.values()].at(-1);
+    if (!retry) return this.compacting ? "Compacting" : [...this.hooks.values()].at(-1)?.label;
     const wait = retry.at - Date.now();
     return `Retry ${retry.count}${wait > 0 ? ` in ${duration(wait + 999)}` : ""}`;
   }

@@ -48,7 +48,9 @@ export class ConversationView {
     } else if (event.type === "retry") {
       const discarded = this.reply?.printed ? " The unfinished reply above is discarded." : "";
       this.reply = undefined;
-      if (event.attempt === 1 || discarded) this.notice("warning", `${event.error.message}${discarded}`);
+      // The advice to try again is for when rein has given up.
+      const cause = event.error.message.replace(/ Try again\b.*$/, "");
+      if (event.attempt === 1 || discarded) this.notice("warning", `${cause}${discarded}`);
     } else if (event.type === "entry") this.entry(event.entry);
     else if (event.type === "turn_end") this.turnEnded(event.result);
     else if (event.type === "task" && event.task.status !== "running") {
@@ -59,6 +61,14 @@ export class ConversationView {
 
   notice(level: "info" | "warning" | "error", text: string): void {
     this.stage.print(renderNotice(level, text, this.stage));
+  }
+
+  /** Tells one of several subagents from the others, by its job. */
+  describeSubagent({ subagent }: Session): string | undefined {
+    if (!subagent) return undefined;
+    const task = this.agent.runtime.tasks.list().find(({ toolUseId }) => toolUseId === subagent.toolUseId);
+    const job = this.activity.titleOf(subagent.toolUseId) ?? task?.description;
+    return job ? `the agent "${oneLine(job, this.stage.columns >> 1)}"` : `the ${subagent.definition.name} agent`;
   }
 
   /** Prints the end of the conversation so far. */
@@ -85,7 +95,7 @@ export class ConversationView {
       `${muted(`↳ ${label}:`)} ${printable(oneLine(textOf(content), stage.columns))}`;
     const sections = [
       this.activity.render(),
-      [...this.spinner.render(doing), ...(unfinished ? renderTodos(todos, stage) : [])],
+      [...this.spinner.render(doing, agent.busy), ...(unfinished ? renderTodos(todos, stage) : [])],
       tasks.slice(-stage.limits.listRows).map((task) => this.activity.renderTask(task)),
       [
         ...agent.session.steering.map(({ content }) => waiting("steering", content)),
@@ -98,6 +108,8 @@ export class ConversationView {
   }
 
   private entry(entry: Entry): void {
+    // /compact gives its own account.
+    if (entry.type === "compaction" && entry.trigger === "manual") return;
     if (entry.type === "assistant" && !entry.purpose && this.reply) this.endReply();
     else if (!this.echoed.has(entry.uuid)) this.print(entry);
   }

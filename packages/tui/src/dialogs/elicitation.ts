@@ -33,11 +33,13 @@ type Filled = { value?: unknown } | undefined;
 
 export async function askElicitation(exchange: Exchange, request: Elicitation): Promise<ElicitationAnswer> {
   const { properties, required } = formSchema.parse(request.requestedSchema ?? {});
+  // On a line of its own in the scrollback, where the terminal can link it and copy it whole.
+  if (request.url) exchange.stage.print([revealed(request.url)]);
   const action = await choose<"accept" | "decline">(exchange, {
     title: `The MCP server ${request.server} asks`,
-    body: paragraph(request.url ? `${request.message}\n\n${revealed(request.url)}` : request.message),
+    body: paragraph(request.message),
     options: [
-      { label: request.url ? "I will open this address" : "Answer", value: "accept" },
+      { label: request.url ? "I will open the address above" : "Answer", value: "accept" },
       { label: "Decline", value: "decline" },
     ],
   });

@@ -16,8 +16,9 @@ export function moveSelection(key: string, selected: number, count: number, page
   return key === "pageDown" ? Math.min(count - 1, selected + pageRows) : undefined;
 }
 
-/** The part of a long list that lies around the selection, one item to a row. */
-export function renderList(items: readonly ListItem[], selected: number, columns: number, rows: number): string[] {
+/** The part of a long list that lies around the selection, one item to a row, and then the position in it. */
+export function renderList(items: readonly ListItem[], selected: number, columns: number, height: number): string[] {
+  const rows = Math.max(1, items.length > height ? height - 1 : height);
   const start = Math.max(0, Math.min(selected - (rows >> 1), items.length - rows));
   const shown = items.slice(start, start + rows).map(({ label, detail = "" }) => ({
     label: printable(oneLine(label, columns)),

@@ -1,4 +1,4 @@
-import { printable } from "@rein/core";
+import { plural, printable } from "@rein/core";
 import type { Stage } from "../stage.ts";
 import { rule } from "../text/layout.ts";
 import { accent, bold, muted, type Style } from "../text/style.ts";
@@ -10,8 +10,10 @@ export interface Panel {
   body?: (columns: number) => string[];
 }
 
-/** The rows around a dialog's body and controls: the title, the gaps, the hint and the draft. */
-export const SURROUNDING_ROWS = 9;
+/** The rows left for a dialog's body and controls, after the title, the hint, a spare row and the gaps. */
+export function panelRoom({ tty, gap }: Stage): number {
+  return tty.rows - 3 - 4 * gap.length;
+}
 
 /**
  * Draws a dialog's title and body above its controls. A body too tall for the screen goes to the scrollback in full,
@@ -19,17 +21,18 @@ export const SURROUNDING_ROWS = 9;
  */
 export function panelRenderer(stage: Stage, { title, tone = accent, body }: Panel): (controls: string[]) => string[] {
   let laidOut = { columns: 0, rows: [] as string[] };
-  let printed = false;
+  let printedRows = 0;
   return (controls) => {
-    const { columns } = stage;
+    const { columns, gap } = stage;
     const heading = rule(columns, tone(bold(printable(title))), tone);
-    if (!printed && laidOut.columns !== columns) laidOut = { columns, rows: body?.(columns) ?? [] };
+    if (laidOut.columns !== columns) laidOut = { columns, rows: body?.(columns) ?? [] };
     const { rows } = laidOut;
-    if (!printed && rows.length > Math.max(0, stage.tty.rows - controls.length - SURROUNDING_ROWS)) {
-      printed = true;
+    const fits = rows.length <= Math.max(0, panelRoom(stage) - controls.length);
+    if (!fits && printedRows === 0) {
+      printedRows = rows.length;
       stage.print([heading, "", ...rows]);
     }
-    const shown = printed ? [muted(`  The ${rows.length} lines above show all of it.`)] : rows;
-    return [heading, ...(shown.length > 0 ? ["", ...shown] : []), "", ...controls];
+    const shown = fits ? rows : [muted(`  All of it is in the ${plural(printedRows, "line")} above.`)];
+    return [heading, ...(shown.length > 0 ? [...gap, ...shown] : []), ...gap, ...controls];
   };
 }

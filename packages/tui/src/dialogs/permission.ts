@@ -1,5 +1,6 @@
 import type { PermissionAnswer, PermissionQuestion, PermissionUpdate } from "@rein/core";
 import { describeUpdate } from "@rein/permissions/describe-update";
+import { toolName } from "../conversation/blocks.ts";
 import { describeChanges, renderDiff } from "../text/diff.ts";
 import { highlight } from "../text/highlight.ts";
 import { revealed, wrap } from "../text/layout.ts";
@@ -18,8 +19,13 @@ const PLACES: Record<PermissionUpdate["destination"], string> = {
   cliArg: "for this session",
 };
 
-export async function askPermission(exchange: Exchange, question: PermissionQuestion): Promise<PermissionAnswer> {
-  const { call, verdict, session } = question;
+/** `asker` names the subagent that wants the call, if one does. */
+export async function askPermission(
+  exchange: Exchange,
+  question: PermissionQuestion,
+  asker?: string,
+): Promise<PermissionAnswer> {
+  const { call, verdict } = question;
   if (call.tool.name === "AskUserQuestion") return askUserQuestions(exchange, call.input);
   if (call.tool.name === "ExitPlanMode") return approvePlan(exchange, call.input);
 
@@ -29,9 +35,8 @@ export async function askPermission(exchange: Exchange, question: PermissionQues
     detail: [...new Set(suggestions.map(({ destination }) => PLACES[destination]))].join("; "),
     value: "always",
   };
-  const asker = session.subagent ? ` for the ${session.subagent.definition.name} agent` : "";
   const panel = {
-    title: `Allow ${call.tool.name}${asker}?`,
+    title: `Allow ${toolName(call.tool.name)}${asker ? ` for ${asker}` : ""}?`,
     tone: yellow,
     body: (columns: number) => [
       ...subject(question, exchange.stage),

@@ -1,11 +1,10 @@
 import { Input } from "@earendil-works/pi-tui/dist/components/input.js";
 import { fuzzyFilter } from "@earendil-works/pi-tui/dist/fuzzy.js";
 import { printable } from "@rein/core";
-import { CURSOR } from "../terminal/screen.ts";
-import { revealed, width, wrap } from "../text/layout.ts";
-import { accent, bold, muted, plain } from "../text/style.ts";
+import { pad, revealed, width, wrap } from "../text/layout.ts";
+import { accent, bold, muted, plain, type Style } from "../text/style.ts";
 import { type ListItem, moveSelection, renderList } from "./list.ts";
-import { type Panel, panelRenderer, SURROUNDING_ROWS } from "./panel.ts";
+import { type Panel, panelRenderer, panelRoom } from "./panel.ts";
 import type { Exchange } from "./queue.ts";
 
 export interface Option<Value> extends ListItem {
@@ -17,7 +16,7 @@ interface Choices<Value> extends Panel {
   selected?: number;
 }
 
-function cancels(key: string): boolean {
+export function cancels(key: string): boolean {
   return key === "escape" || key === "ctrl+c";
 }
 
@@ -37,6 +36,7 @@ function menu<Value>(
 ): Promise<Value[] | undefined> {
   const { options } = choices;
   const panel = panelRenderer(stage, choices);
+  const labelWidth = Math.max(...options.map(({ label, detail }) => (detail ? width(revealed(label)) : 0)));
   const ticked = new Set<number>();
   let selected = Math.max(0, choices.selected ?? 0);
 
@@ -46,14 +46,15 @@ function menu<Value>(
     const first = `${current ? accent("❯") : " "} ${muted(`${index + 1}.`)} ${box}`;
     const name = current ? accent(bold(revealed(label))) : (focused ? plain : muted)(revealed(label));
     const note = muted(revealed(detail ?? ""));
-    const gap = width(first + name + note) + 2 > stage.columns ? "\n" : "  ";
-    return wrap(note ? name + gap + note : name, stage.columns, { first });
+    const beside = `${pad(name, labelWidth)}  ${note}`;
+    const fits = width(first + beside) <= stage.columns;
+    return wrap(!note ? name : fits ? beside : `${name}\n${note}`, stage.columns, { first });
   }
 
   /** On a short screen, as many as fit around the selected one. */
   function renderOptions(focused: boolean): string[] {
     const drawn = options.map((option, index) => renderOption(option, index, focused));
-    const room = Math.max(drawn[selected]?.length ?? 1, stage.tty.rows - SURROUNDING_ROWS);
+    const room = Math.max(drawn[selected]?.length ?? 1, panelRoom(stage) - 1);
     const start = Math.max(0, drawn.slice(0, selected + 1).flat().length - room);
     return drawn.flat().slice(start, start + room);
   }
@@ -75,7 +76,7 @@ function menu<Value>(
   }));
 }
 
-function textField(prompt: string, placeholder = ""): Input {
+export function textField(prompt: string, placeholder = ""): Input {
   const field = new Input({ prompt, placeholder, placeholderStyle: muted });
   field.focused = true;
   return field;
@@ -91,8 +92,9 @@ export function pick<Value>({ stage, show }: Exchange, choices: Choices<Value>):
   return show((answer) => ({
     hint: "Enter to choose · Esc to close",
     render() {
-      const list = matches.length > 0 ? renderList(matches, selected, stage.columns, listRows) : [muted("  No match")];
-      return panel([...query.render(stage.columns - 1), "", ...list]);
+      const height = Math.min(listRows + 1, panelRoom(stage) - 1);
+      const list = matches.length > 0 ? renderList(matches, selected, stage.columns, height) : [muted("  No match")];
+      return panel([...query.render(stage.columns - 1), ...stage.gap, ...list]);
     },
     handle({ name, data }) {
       if (cancels(name)) return answer(undefined);
@@ -119,14 +121,13 @@ function search<Item extends ListItem>(items: Item[], query: string): Item[] {
 /** One line of text. Undefined if the person cancels. */
 export function askText(
   { stage, show }: Exchange,
-  question: Panel & { placeholder?: string; secret?: boolean },
+  question: Panel & { placeholder?: string },
 ): Promise<string | undefined> {
   const panel = panelRenderer(stage, question);
   const field = textField("❯ ", printable(question.placeholder ?? ""));
-  const masked = (): string[] => [`❯ ${"•".repeat(Math.min(field.getValue().length, stage.columns - 4))}${CURSOR}`];
   return show((answer) => ({
     hint: "Enter to confirm · Esc to cancel",
-    render: () => panel(question.secret ? masked() : field.render(stage.columns - 1)),
+    render: () => panel(field.render(stage.columns - 1)),
     handle({ name, data }) {
       if (cancels(name)) answer(undefined);
       else if (name === "enter") answer(printable(field.getValue()).trim());
@@ -135,7 +136,17 @@ export function askText(
   }));
 }
 
+/** Holds the screen until `work` is done. Undefined if the person gives up first. */
+export function waitFor<Result>({ show }: Exchange, label: string, work: Promise<Result>): Promise<Result | undefined> {
+  const givenUp = show<undefined>((answer) => ({
+    hint: "Esc to cancel",
+    render: () => [accent(`  ${label}…`)],
+    handle: ({ name }) => cancels(name) && answer(undefined),
+  }));
+  return Promise.race([work, givenUp]);
+}
+
 /** A dialog's body of plain text from anywhere. */
-export function paragraph(text: string): (columns: number) => string[] {
-  return (columns) => wrap(printable(text), columns, { first: "  " });
+export function paragraph(text: string, style?: Style): (columns: number) => string[] {
+  return (columns) => wrap(printable(text), columns, { first: "  ", style });
 }

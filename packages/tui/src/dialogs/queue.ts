@@ -66,7 +66,13 @@ export class DialogQueue {
     }
     const unfocused = this.stage.scene?.hasDraft ? yellow("Your typing goes to the draft. Tab to answer") : "";
     const hint = this.hasFocus ? muted(dialog.hint ?? "") : unfocused;
-    return { rows: [...rows, "", `  ${hint}${waiting.length > 0 ? yellow(`  ${waiting.length} more waiting`) : ""}`] };
+    return {
+      rows: [
+        ...rows,
+        ...this.stage.gap,
+        `  ${hint}${waiting.length > 0 ? yellow(`  ${waiting.length} more waiting`) : ""}`,
+      ],
+    };
   }
 
   /** False if the key is the draft's. */

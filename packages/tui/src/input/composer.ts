@@ -46,6 +46,7 @@ export class Composer {
     // The editor asks its host for nothing but the screen's height and a redraw.
     const host = { terminal: stage.tty, requestRender: () => stage.screen.update() } as unknown as TUI;
     this.editor = new BareEditor(host, { borderColor: plain } as EditorTheme);
+    this.editor.focused = true;
     this.editor.onSubmit = (text) => {
       this.editor.addToHistory(text);
       if (text) options.submit(text.replaceAll(TAB_SIGN, "\t"));
@@ -84,19 +85,20 @@ export class Composer {
     else this.complete();
   }
 
-  render(focused: boolean, placeholder: string): string[] {
-    const { columns, limits } = this.stage;
-    this.editor.focused = focused;
+  render(placeholder: string): string[] {
+    const { columns, limits, tty } = this.stage;
     const [above = "", ...rows] = this.editor.render(columns - 2);
     const below = rows.pop();
     const isShell = this.editor.getText().startsWith("!");
     const tone = isShell ? magenta : muted;
-    const lines = this.isEmpty ? [`${focused ? CURSOR : ""}${muted(placeholder)}`] : rows.map((row) => row.trimEnd());
+    const lines = this.isEmpty ? [`${CURSOR}${muted(placeholder)}`] : rows.map((row) => row.trimEnd());
+    // The draft, its two rules and a spare row come before the list.
+    const room = tty.rows - lines.length - 3;
     return [
       rule(columns, tone(above || (isShell ? "shell" : "")), tone),
-      ...lines.map((line, index) => (index === 0 ? (focused ? accent : muted)(bold("❯ ")) : "  ") + line),
+      ...lines.map((line, index) => (index === 0 ? accent(bold("❯ ")) : "  ") + line),
       rule(columns, tone(below ?? ""), tone),
-      ...renderList(this.completion?.items ?? [], this.selected, columns, limits.listRows),
+      ...renderList(this.completion?.items ?? [], this.selected, columns, Math.min(room, limits.listRows + 1)),
     ];
   }
 

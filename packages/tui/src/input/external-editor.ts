@@ -1,6 +1,6 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { shellQuote, UserError } from "@rein/core";
 import { readTextFile } from "@rein/settings";
 import type { Stage } from "../stage.ts";
@@ -9,6 +9,7 @@ export async function editFile(stage: Stage, path: string): Promise<void> {
   const { cwd, env } = stage.config;
   const editor = env.VISUAL || env.EDITOR || "vi";
   const command = ["/bin/sh", "-c", `${editor} ${shellQuote(path)}`];
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const status = await stage.lend(
     () => Bun.spawn(command, { cwd, env, stdio: ["inherit", "inherit", "inherit"] }).exited,
   );

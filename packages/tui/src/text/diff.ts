@@ -1,13 +1,13 @@
 import { basename } from "node:path";
 import { type FileDiff, type Hunk, printable } from "@rein/core";
 import { highlight } from "./highlight.ts";
-import { pad, width, wrap } from "./layout.ts";
+import { expandTabs, pad, width, wrap } from "./layout.ts";
 import type { Page } from "./markdown.ts";
-import { addedTint, green, muted, red, removedTint, type Style } from "./style.ts";
+import { addedEmphasis, addedTint, green, muted, red, removedEmphasis, removedTint, type Style } from "./style.ts";
 
-const SIDES: Record<string, { style: Style; tint: Style }> = {
-  "+": { style: green, tint: addedTint },
-  "-": { style: red, tint: removedTint },
+const SIDES: Record<string, { style: Style; tint: Style; emphasis: Style }> = {
+  "+": { style: green, tint: addedTint, emphasis: addedEmphasis },
+  "-": { style: red, tint: removedTint, emphasis: removedEmphasis },
 };
 
 export function countChanges({ hunks }: FileDiff): { added: number; removed: number } {
@@ -40,19 +40,53 @@ export function renderDiff(diff: FileDiff, page: Page, options: DiffOptions = {}
     const lines = numbered(hunk);
     const shown = lines.slice(0, Math.max(0, left));
     left -= lines.length;
-    const source = shown.map(({ text }) => clean(text.replace(/\r$/, ""))).join("\n");
-    const code = highlight(source, language, page.limits.highlightMaxChars);
+    const source = shown.map(({ text }) => expandTabs(clean(text.replace(/\r$/, ""))));
+    const code = highlight(source.join("\n"), language, page.limits.highlightMaxChars);
+    const partners = pairReplacements(shown.map(({ sign }) => sign).join(""));
     for (const [index, { sign, number }] of shown.entries()) {
       const side = SIDES[sign];
       const first = (side?.style ?? muted)(`${`${number}`.padStart(digits)} ${sign} `);
+      const [line = "", partner] = [source[index], source[partners.get(index) ?? -1]];
+      let painted = code[index] ?? "";
       // Without a tint, the side's colour says more than the syntax does.
-      const painted = side?.tint(" ") === " " ? side.style(Bun.stripANSI(code[index] ?? "")) : (code[index] ?? "");
+      if (side?.tint(" ") === " ") painted = side.style(line);
+      else if (side && partner) painted = emphasize(painted, changedColumns(line, partner), side.emphasis);
       for (const text of wrap(painted, page.columns - 3, { first, exact: true })) rows.push({ text, tint: side?.tint });
     }
   }
   const widest = rows.reduce((most, { text }) => Math.max(most, width(text)), 0);
   const drawn = rows.map(({ text, tint }) => `  ${tint ? tint(pad(text, widest + 1)) : text}`);
   return left < 0 ? [...drawn, muted(`  … ${-left} more lines (Ctrl+O)`)] : drawn;
+}
+
+/** For each line of a run that is replaced line for line, the index of the line on the other side. */
+function pairReplacements(signs: string): Map<number, number> {
+  const partners = new Map<number, number>();
+  for (const { 1: removed = "", 2: added = "", index } of signs.matchAll(/(-+)(\+*)/g)) {
+    if (removed.length !== added.length) continue;
+    for (let at = index; at < index + added.length; at++)
+      partners.set(at, at + added.length).set(at + added.length, at);
+  }
+  return partners;
+}
+
+/** The columns between the words that two lines share at each end. None, if they share next to nothing. */
+function changedColumns(line: string, other: string): [from: number, to: number] {
+  const [mine = [], theirs = []] = [line, other].map((text) => text.match(/\w+|\W\p{M}*/gu) ?? []);
+  const shortest = Math.min(mine.length, theirs.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && mine[head] === theirs[head]) head++;
+  while (head + tail < shortest && mine.at(-1 - tail) === theirs.at(-1 - tail)) tail++;
+  const [before, after] = [mine.slice(0, head).join(""), mine.slice(mine.length - tail).join("")];
+  const isAlike = (before + after).trim().length * 4 > Math.max(line.trim().length, other.trim().length);
+  return isAlike ? [width(before), width(line) - width(after)] : [0, 0];
+}
+
+function emphasize(line: string, [from, to]: [number, number], style: Style): string {
+  if (from >= to) return line;
+  const parts = [Bun.sliceAnsi(line, 0, from), style(Bun.sliceAnsi(line, from, to)), Bun.sliceAnsi(line, to)].join("");
+  // Slices go by columns, and a change that is up for approval must lose no character to that.
+  return Bun.stripANSI(parts) === Bun.stripANSI(line) ? parts : line;
 }
 
 function numbered({ lines, oldStart, newStart }: Hunk): { sign: string; number: number; text: string }[] {

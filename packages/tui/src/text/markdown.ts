@@ -4,7 +4,7 @@ import { highlight } from "./highlight.ts";
 import { inline } from "./inline.ts";
 import { rule, wrap } from "./layout.ts";
 import { accent, bold, italic, muted } from "./style.ts";
-import { renderTable } from "./table.ts";
+import { isDivider, renderTable } from "./table.ts";
 
 /** Where text is drawn. `columns` is read at each use, as it follows the terminal. */
 export interface Page {
@@ -23,6 +23,7 @@ interface Fence {
 }
 
 const CONTEXT_LINES = 40;
+const NARROWEST_QUOTE = 10;
 const FENCE_RULE_COLUMNS = 32;
 /** More of an unfinished line than a screen can show. */
 const PREVIEW_CHARS = 8000;
@@ -31,6 +32,7 @@ const PREVIEW_CHARS = 8000;
 export class MarkdownStream {
   private unfinished = "";
   private fence?: Fence;
+  /** A table so far, or one line that holds a pipe and may turn out to be a header. */
   private tableLines: string[] = [];
   private started = false;
   private gapOwed = false;
@@ -55,15 +57,20 @@ export class MarkdownStream {
   preview(): string[] {
     const { columns } = this.page;
     const line = printable(this.unfinished.slice(-PREVIEW_CHARS));
-    const rows = renderTable(this.tableLines.slice(0, CONTEXT_LINES), columns);
+    const { tableLines } = this;
+    const rows = this.tabulate([
+      ...tableLines.slice(0, 2),
+      ...tableLines.slice(Math.max(2, tableLines.length - CONTEXT_LINES)),
+    ]);
     if (line && this.fence) rows.push(...wrap(line, columns, { exact: true }));
-    else if (line && !/^\s*(\||```)/.test(line)) rows.push(...prose(line, columns));
+    else if (line && tableLines.length < 2 && !/^\s*(\||```)/.test(line)) rows.push(...prose(closed(line), columns));
     return this.gapOwed && rows.length > 0 ? ["", ...rows] : rows;
   }
 
   private take(line: string): string[] {
     if (this.fence) return this.code(line, this.fence);
-    if (/^\s*\|/.test(line)) {
+    const { length } = this.tableLines;
+    if (length === 1 ? isDivider(line) : length > 1 && line.includes("|")) {
       this.tableLines.push(line);
       return [];
     }
@@ -74,6 +81,10 @@ export class MarkdownStream {
     }
     const [, indent = "", marker, language = ""] = /^(\s*)(`{3,}(?!.*`)|~{3,})\s*([\w+#-]*)/.exec(line) ?? [];
     if (marker) this.fence = { marker, indent: indent.length, language, context: [], fresh: [] };
+    else if (line.includes("|")) {
+      this.tableLines.push(line);
+      return before;
+    }
     return [...before, ...this.spaced(marker ? [this.fenceRule(language)] : prose(line, this.page.columns))];
   }
 
@@ -105,7 +116,12 @@ export class MarkdownStream {
   }
 
   private endTable(): string[] {
-    return this.tableLines.length > 0 ? this.spaced(renderTable(this.tableLines.splice(0), this.page.columns)) : [];
+    return this.tableLines.length > 0 ? this.spaced(this.tabulate(this.tableLines.splice(0))) : [];
+  }
+
+  private tabulate(lines: string[]): string[] {
+    const { columns } = this.page;
+    return lines.length > 1 ? renderTable(lines, columns) : lines.flatMap((line) => prose(line, columns));
   }
 
   private spaced(rows: string[]): string[] {
@@ -121,13 +137,23 @@ export function renderMarkdown(text: string, page: Page): string[] {
   return [...stream.push(text), ...stream.end()];
 }
 
+/** Closes the code or bold that an unfinished line has opened, so that its marks do not flash by. */
+function closed(line: string): string {
+  const isOpen = (text: string, mark: string): boolean => text.split(mark).length % 2 === 0;
+  const text = line.replace(/(?<=^|\s)[*`]{1,2}$/, "");
+  const withCode = isOpen(text, "`") ? `${text}\`` : text;
+  return isOpen(withCode.replace(/`[^`]*`/g, ""), "**") ? `${withCode.trimEnd().replace(/\*$/, "")}**` : withCode;
+}
+
 function prose(line: string, columns: number): string[] {
   const [, level, heading = ""] = /^(#{1,6})\s+(.*)/.exec(line) ?? [];
   if (level) return wrap(bold(level.length < 3 ? accent(inline(heading)) : inline(heading)), columns);
   if (/^\s*([-*_])(\s*\1){2,}\s*$/.test(line)) return [rule(Math.min(FENCE_RULE_COLUMNS, columns))];
 
   const [, quoted] = /^\s*> ?(.*)/.exec(line) ?? [];
-  if (quoted !== undefined) return wrap(italic(inline(quoted)), columns, { first: muted("▎ "), rest: muted("▎ ") });
+  if (quoted !== undefined && columns > NARROWEST_QUOTE) {
+    return prose(quoted, columns - 2).map((row) => muted("▎ ") + italic(row));
+  }
 
   const [, spaces = "", marker, box, text = ""] =
     /^(\s*)(?:([-*+]|\d{1,9}[.)])\s+(\[[ xX]\] )?)?(.*)/s.exec(line) ?? [];

@@ -58,4 +58,6 @@ export const magenta = color("35");
 export const accent = color("36");
 export const muted = color("38;5;244");
 export const addedTint = tint([46, 190, 90], 0.17, { dark: 22, light: 194 });
+export const addedEmphasis = tint([46, 190, 90], 0.38, { dark: 28, light: 157 });
+export const removedEmphasis = tint([248, 81, 73], 0.38, { dark: 88, light: 217 });
 export const removedTint = tint([248, 81, 73], 0.17, { dark: 52, light: 224 });

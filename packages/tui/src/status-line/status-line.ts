@@ -1,10 +1,11 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: colours and links are escape sequences
 import type { Agent } from "@rein/agent/agent";
-import { type AgentEvent, inputTokens, isResult, type JsonObject, messageOf, printable } from "@rein/core";
-import { version } from "../../../package.json";
-import type { Stage } from "./stage.ts";
-import { countChanges } from "./text/diff.ts";
-import { yellow } from "./text/style.ts";
+import { type AgentEvent, inputTokens, isResult, type JsonObject, lazy, messageOf, printable } from "@rein/core";
+import { version } from "../../../../package.json";
+import type { Stage } from "../stage.ts";
+import { countChanges } from "../text/diff.ts";
+import { yellow } from "../text/style.ts";
+import type { Checkout } from "./checkout.ts";
 
 const COLOURS_AND_LINKS = /(\x1b\[[\d;:]*m|\x1b\]8;[^\p{Cc}]*(?:\x07|\x1b\\))/u;
 
@@ -14,6 +15,7 @@ export class StatusLine {
   rows?: string[];
   private readonly startedAt = Date.now();
   private readonly totals = { apiMs: 0, added: 0, removed: 0 };
+  private readonly checkout = lazy(async () => (await import("./checkout.ts")).describeCheckout(this.stage.config));
   private timer?: Timer;
   private running?: Bun.Subprocess;
 
@@ -63,12 +65,15 @@ export class StatusLine {
   private async run(): Promise<void> {
     const { setting, stage } = this;
     if (!setting) return;
+    const checkout = await this.checkout();
     this.cancel();
-    const { cwd, env, limits } = stage.config;
+    const { cwd, env, limits, layers, trust } = stage.config;
+    const objection = trust.objection(layers.findLast(({ values }) => values.statusLine)?.path ?? "", setting.command);
+    if (objection) return this.show(yellow(objection));
     const child = Bun.spawn([Bun.which("bash") ?? "/bin/sh", "-c", setting.command], {
       cwd,
       env: { ...env, COLUMNS: `${stage.columns}`, LINES: `${stage.tty.rows}`, CLAUDE_PROJECT_DIR: cwd },
-      stdin: Buffer.from(JSON.stringify(this.input())),
+      stdin: Buffer.from(JSON.stringify(this.input(checkout))),
       stderr: "ignore",
       maxBuffer: limits.statusLineMaxBytes,
       detached: true,
@@ -91,7 +96,7 @@ export class StatusLine {
     this.stage.screen.update();
   }
 
-  private input(): JsonObject {
+  private input({ repo, worktree }: Checkout): JsonObject {
     const { session, runtime } = this.agent;
     const { transcript, model } = session;
     const latest = transcript.live.findLast((entry) => entry.type === "assistant" && !entry.purpose);
@@ -107,7 +112,14 @@ export class StatusLine {
       exceeds_200k_tokens: usage !== null && inputTokens(usage) > 200_000,
       fast_mode: false,
       model: { id: model.id, display_name: model.displayName },
-      workspace: { current_dir: session.cwd, project_dir: session.root, added_dirs: session.directories },
+      workspace: {
+        current_dir: session.cwd,
+        project_dir: session.root,
+        added_dirs: session.directories,
+        git_worktree: worktree?.name,
+        repo,
+      },
+      worktree,
       cost: {
         total_cost_usd: runtime.spending.total("costUSD"),
         total_duration_ms: Date.now() - this.startedAt,

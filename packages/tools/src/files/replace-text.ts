@@ -64,12 +64,13 @@ function withOverlap(text: string, offset: number, length: number): number[] {
   return next < 0 ? [offset] : [offset, next];
 }
 
-function sharedEnds(a: string, b: string): { start: number; end: number } {
+/** How many characters the two share at their start, and how many more at their end. */
+export function sharedEnds(a: string, b: string): { start: number; end: number } {
   const most = Math.min(a.length, b.length);
   let start = 0;
   let end = 0;
-  while (start < most && a[start] === b[start]) start++;
-  while (start + end < most && a.at(-1 - end) === b.at(-1 - end)) end++;
+  while (start < most && a.charCodeAt(start) === b.charCodeAt(start)) start++;
+  while (start + end < most && a.charCodeAt(a.length - 1 - end) === b.charCodeAt(b.length - 1 - end)) end++;
   return { start, end };
 }
 

@@ -1,3 +1,4 @@
+import "./configure-zod.ts";
 import { messageOf } from "@rein/core";
 import { Command, type ParseOptionsResult } from "commander";
 import { version } from "../../../package.json";

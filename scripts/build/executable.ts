@@ -22,7 +22,7 @@ export async function buildExecutable(): Promise<boolean> {
     const bundled = await bundledFiles(staging);
     writeGenerated("notices.txt", Buffer.from(noticesText(bundled, await nativePrograms())));
     const inputs = fingerprint(bundled);
-    await bundle([...COMPILE_FLAGS, `--compile-executable-path=${runtimeExecutable()}`, `--outfile=${staging}/rein`]);
+    await compile(COMPILE_FLAGS, `${staging}/rein`);
     await seal(`${staging}/rein`);
     renameSync(`${staging}/rein`, EXECUTABLE);
     recordBuild(inputs, bundled);
@@ -43,6 +43,10 @@ async function bundledFiles(staging: string): Promise<string[]> {
     `--metafile=${metafile}`,
   ]);
   return Object.keys((await Bun.file(metafile).json()).inputs);
+}
+
+export function compile(flags: string[], executable: string): Promise<void> {
+  return bundle([...flags, `--compile-executable-path=${runtimeExecutable()}`, `--outfile=${executable}`]);
 }
 
 async function bundle(flags: string[]): Promise<void> {

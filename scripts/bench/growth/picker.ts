@@ -8,10 +8,13 @@ export const picker: ScreenWorkload = {
   label: (size) => `Pick among ${size} conversations`,
   prepare(world, size) {
     const path = world.transcriptPath();
-    const [id, text] = [basename(path, ".jsonl"), world.read(path)];
+    const id = basename(path, ".jsonl");
+    const files = [path, path.replace(".jsonl", "/label.json")].map((name) => [name, world.read(name)] as const);
     for (let index = 1; index < size; index++) {
       const copy = crypto.randomUUID();
-      world.write({ [path.replace(id, copy)]: text.replaceAll(id, copy).replace("do the work", `topic ${index}`) });
+      const renamed = (original: string): string =>
+        original.replaceAll(id, copy).replace("do the work", `topic ${index}`);
+      for (const [name, text] of files) world.write({ [renamed(name)]: renamed(text) });
     }
     return { measure: () => onScreen(rein, world, ["--resume"], "topic ") };
   },

@@ -138,7 +138,12 @@ export async function serveEditor(flags: RunFlags): Promise<never> {
     },
   });
   const connection = app.connect(acp.ndJsonStream(output, Bun.stdin.stream()));
-  const status = await Promise.race([connection.closed.then(() => 0), endingSignal()]);
+  let status = await Promise.race([connection.closed.then(() => 0), endingSignal()]);
+  // The library closes the connection over this, and tells nobody.
+  if (connection.signal.reason instanceof acp.MessageTooLargeError) {
+    complain(`rein: ${connection.signal.reason.message}. Name large files instead of attaching them.`);
+    status = 1;
+  }
   for (const closed of await Promise.allSettled([...sessions.keys()].map(close))) {
     if (closed.status === "rejected") complain(`rein: ${messageOf(closed.reason)}`);
   }

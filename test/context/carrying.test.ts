@@ -104,6 +104,8 @@ test("/context before the first request counts all that it will hold, and change
   const model = await world.serve([say("done")]);
   const client = new Client(world, SMALL_MODEL);
   const { result } = await client.ask("/context");
+  const { response: usage } = await client.control("get_context_usage");
+  expect(result).toContain(`: ${usage.totalTokens.toLocaleString("en-US")} of `);
   expect(world.transcriptPaths()).toEqual([]);
   await client.ask("go");
 

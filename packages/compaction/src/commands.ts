@@ -37,7 +37,12 @@ export interface Opening extends Pick<PrefixDraft, "system" | "tools"> {
   reminders: Attachment[];
 }
 
-function sourcesOf({ system, tools, reminders }: Opening): { source: string; tokens: number }[] {
+export interface Source {
+  source: string;
+  tokens: number;
+}
+
+function sourcesOf({ system, tools, reminders }: Opening): Source[] {
   const kinds = Map.groupBy(reminders, ({ kind }) => kind);
   return [
     { source: "tool definitions", tokens: toolsTokens(tools) },
@@ -46,9 +51,12 @@ function sourcesOf({ system, tools, reminders }: Opening): { source: string; tok
   ];
 }
 
-export function describeContext({ context, model }: Session, opening?: Opening): string {
+export function allSources({ context }: Session, opening?: Opening): Source[] {
+  return [...context.breakdown(), ...(opening ? sourcesOf(opening) : [])].sort((a, b) => b.tokens - a.tokens);
+}
+
+export function describeContext({ context, model }: Session, sources: Source[]): string {
   const { window, warnAt, compactAt, blockAt, autoCompact, foldedLimit } = context.usage();
-  const sources = [...context.breakdown(), ...(opening ? sourcesOf(opening) : [])].sort((a, b) => b.tokens - a.tokens);
   const folding = foldedLimit < Infinity && sources.some(({ source }) => source === FOLDED_STEPS);
   const tokens = sum(sources, (part) => part.tokens);
   const share = (part: number): string => `${((100 * part) / window).toFixed(1)}%`;

@@ -1,4 +1,4 @@
-import type { Opening } from "@rein/compaction/commands";
+import type { Opening, Source } from "@rein/compaction/commands";
 import { createContextEngine } from "@rein/compaction/engine";
 import { type Attachment, type ContextEngine, isPrompt, plural, type Session, UserError } from "@rein/core";
 import { removeExpiredSessions } from "@rein/sessions/store";
@@ -9,6 +9,8 @@ import { availableTools, describeTool } from "../toolbox.ts";
 export interface ContextFeature extends Feature {
   /** The engine calls `reattach` after recording a compaction, and before it builds the next request. */
   createEngine(session: Session, reattach: () => Promise<void>): ContextEngine;
+  /** What the next request holds, largest first. Unlike the engine's count, it is whole before the first request too. */
+  sources(session: Session, signal: AbortSignal): Promise<Source[]>;
 }
 
 const actions = (): Promise<typeof import("@rein/compaction/commands")> => import("@rein/compaction/commands");
@@ -34,8 +36,8 @@ const COMMANDS: Command[] = [
     name: "context",
     description: "Show what fills the context window",
     async run(_args, { agent, session, signal }) {
-      const opening = session.transcript.prefix ? undefined : await openingOf(agent.runtime, session, signal);
-      return { text: (await actions()).describeContext(session, opening) };
+      const sources = await agent.runtime.context.sources(session, signal);
+      return { text: (await actions()).describeContext(session, sources) };
     },
   },
 ];
@@ -80,6 +82,10 @@ export function contextFeature(runtime: Runtime): ContextFeature {
 
   return {
     createEngine,
+    async sources(session, signal) {
+      const opening = session.transcript.prefix ? undefined : await openingOf(runtime, session, signal);
+      return (await actions()).allSources(session, opening);
+    },
     commands: () => COMMANDS,
     sessionStarted(session, source) {
       if (source !== "startup" || session.subagent) return;

@@ -76,9 +76,11 @@ async function rewindFiles({ runtime, session }: Agent, uuid: string, dryRun: bo
   }
 }
 
-function contextUsage({ session }: Agent): JsonObject {
-  const { tokens, window, compactAt, autoCompact } = session.context.usage();
-  const used = session.context.breakdown().map(({ source, tokens }) => ({ name: source, tokens, kind: "used" }));
+async function contextUsage({ runtime, session }: Agent): Promise<JsonObject> {
+  const sources = await runtime.context.sources(session, new AbortController().signal);
+  const tokens = sources.reduce((total, part) => total + part.tokens, 0);
+  const { window, compactAt, autoCompact } = session.context.usage();
+  const used = sources.map(({ source, tokens }) => ({ name: source, tokens, kind: "used" }));
   const free = { name: "Free space", tokens: Math.max(0, window - tokens), kind: "free" };
   return {
     categories: [...used, free].map((category) => ({ ...category, color: "inactive" })),

@@ -125,3 +125,18 @@ test("Ollama never gets a side job that it would cut in silence", async ({ world
   expect([run.stdout, server.chats().length]).toEqual(["ok\n", 1]);
   expect(run.stderr).toContain("does not fit the 16384 tokens of ollama/m");
 });
+
+test("a key in the environment does not take a conversation from the active profile's own server", async ({
+  world,
+}) => {
+  const server = stub({ "/v1/chat/completions": chatReply([{ content: "ok" }]) });
+  // The proxy keeps a wrong choice of server on this machine.
+  const env = { ANTHROPIC_API_KEY: undefined, HTTPS_PROXY: server.url };
+  const login = ["auth", "login", "--provider", "openai", "--base-url", `${server.url}/v1`, "--model", "m"];
+  await world.run(login, { env, stdin: "office-key" });
+
+  const run = await world.run(["-p", "private"], { env: { ...env, OPENAI_API_KEY: "cloud-key" } });
+
+  expect(run.stdout).toBe("ok\n");
+  expect(JSON.stringify(server.seen)).not.toContain("cloud-key");
+});

@@ -45,8 +45,10 @@ export function findSites(config: Config, options: ModelsOptions): Sites {
     const base = definition === (inEnvironment ?? anthropic) ? plain : withEnv(plain, NO_CUSTOM_HEADERS);
     if (chosen?.provider === definition.name) return withProfile(base, definition, chosen);
     const { apiKey = "", baseUrl = "" } = definition.variables;
-    if (definition === inEnvironment || config.env[apiKey]) return base;
     const address = config.env[baseUrl] || definition.urlInSettings;
+    // A key alone must not move the active profile's conversations from its own server to the provider's.
+    const keepsItsServer = leading?.provider === definition.name && leading.baseUrl && !address;
+    if (definition === inEnvironment || (config.env[apiKey] && !keepsItsServer)) return base;
     // A saved key goes only to the address that it was saved with.
     const profile = [saved().active, definition.name]
       .map((name) => findProfile(saved(), name))

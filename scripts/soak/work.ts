@@ -75,7 +75,7 @@ export class Work {
     return [read, this.call("Edit", { file_path, old_string, new_string: version, replace_all: true })];
   }
 
-  /** Files that are not whole, and any that should not be there. */
+  /** Files that are not whole, temporary ones included. */
   tornFiles(): string[] {
     return readdirSync(this.world.path("files")).filter((name) => {
       const text = this.world.read(`files/${name}`);

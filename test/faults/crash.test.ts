@@ -1,5 +1,6 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { call, calls, expect, REPOSITORY, say, test, until, type World } from "../support/fixture.ts";
+import { call, calls, expect, lacks, REPOSITORY, say, test, until, type World } from "../support/fixture.ts";
 import { isCooked, pidOf } from "../terminal/support.ts";
 import { ALLOW, expectOneMessage } from "./support.ts";
 
@@ -72,3 +73,16 @@ test("what a finished hook left in the background is spared", async ({ world }) 
 
   await expect.poll(() => world.exists("survived")).toBe(true);
 });
+
+test.skipIf(lacks("tracing"))(
+  "SIGKILL in the middle of a save leaves the old file, and no other",
+  async ({ world }) => {
+    world.write({ "notes.txt": "old\n" });
+    const file_path = world.path("notes.txt");
+    const script = [call("Read", { file_path }), call("Write", { file_path, content: "new\n" })];
+    const wrap = ["strace", "-o", "/dev/null", "-e", "trace=fchown", "-e", "inject=fchown:signal=KILL"];
+    const { signal } = await world.ask("go", script, { args: ALLOW, wrap });
+
+    expect([signal, readdirSync(world.project), world.read("notes.txt")]).toEqual(["SIGKILL", ["notes.txt"], "old\n"]);
+  },
+);

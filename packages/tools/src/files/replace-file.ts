@@ -20,6 +20,7 @@ import { dirname, join } from "node:path";
 import { errorCode, messageOf, ToolError } from "@rein/core";
 import { realPath } from "@rein/settings";
 import { hasOwnAttributes } from "./attributes.ts";
+import { writeDraft } from "./draft.ts";
 
 /** A new file cannot stand in: the folder is closed to us, the owner is another's, or the file is a mount point. */
 const NEEDS_SAME_FILE = new Set(["EACCES", "EPERM", "EBUSY", "EROFS", "EINVAL"]);
@@ -51,20 +52,19 @@ function swapOrOverwrite(path: string, bytes: Uint8Array, stats: Stats | undefin
 
 function swap(path: string, bytes: Uint8Array, stats: Stats | undefined): void {
   const temporary = join(dirname(path), `.rein-${Math.random().toString(36).slice(2)}.tmp`);
-  const descriptor = openSync(temporary, "wx", stats ? 0o600 : 0o666);
   try {
-    writeFileSync(descriptor, bytes);
-    if (stats) {
-      fchownSync(descriptor, stats.uid, stats.gid);
-      fchmodSync(descriptor, stats.mode & 0o7777);
-    }
-    fsyncSync(descriptor);
+    writeDraft(temporary, stats ? 0o600 : 0o666, (descriptor) => {
+      writeFileSync(descriptor, bytes);
+      if (stats) {
+        fchownSync(descriptor, stats.uid, stats.gid);
+        fchmodSync(descriptor, stats.mode & 0o7777);
+      }
+      fsyncSync(descriptor);
+    });
     renameSync(temporary, path);
   } catch (error) {
     rmSync(temporary, { force: true });
     throw error;
-  } finally {
-    closeSync(descriptor);
   }
 }
 

@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { expect, REPOSITORY, test } from "./support/fixture.ts";
+import { expect, lacks, REPOSITORY, test } from "./support/fixture.ts";
 
 const bun = { program: process.execPath, env: { PATH: `${dirname(process.execPath)}:${process.env.PATH}` } };
 
@@ -9,7 +9,7 @@ test("the sample project starts with a failing test", async ({ world }) => {
   expect(stderr).toContain("2850");
 });
 
-test("the demo fixes the sample project without a key", async ({ world }) => {
+test.skipIf(lacks("git"))("the demo fixes the sample project without a key", async ({ world }) => {
   const env = { ...bun.env, ANTHROPIC_API_KEY: undefined };
   const { code, stdout, stderr } = await world.run([join(REPOSITORY, "scripts/demo.ts")], { ...bun, env });
 

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { version } from "../../package.json";
 import { ROOT } from "../../scripts/build/paths.ts";
+import { lacks } from "../support/programs.ts";
 import { bash, printed } from "./scratch-shell.ts";
 
 const VERSION_LINE = `${version} (rein)\n`;
@@ -24,7 +25,7 @@ test("a copy in an empty folder works", async () => {
   expect(stdout).toMatch(/Usage: rein.*ripgrep \d.*bfs \d.*ugrep \d/s);
 });
 
-test.skipIf(!Bun.which("strace"))("a copy opens nothing in the checkout", async () => {
+test.skipIf(lacks("tracing"))("a copy opens nothing in the checkout", async () => {
   const { stdout } = await bash(`cp "$REIN" rein; strace -f -e trace=%file -o trace ${RUN_A_COPY} >&2; cat trace`);
   expect(stdout).toContain('execve("./rein"');
   expect(stdout).not.toContain(`"${ROOT}/`);

@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { dirname } from "node:path";
-import { call, expect, say, test } from "../support/fixture.ts";
+import { call, expect, lacks, say, systemProgram, test } from "../support/fixture.ts";
 import { edit, play, read, write } from "../tools/play.ts";
 
 const CANARY = "plum-7391";
@@ -50,7 +50,8 @@ test.for([
   ["bash", ".bashrc", "export GLOBIGNORE=.:.."],
   ["zsh", ".zshrc", "setopt glob_dots no_case_glob"],
 ])("P3: a glob matches no more than was checked: %j", async ([shell, file, line], { world, skip }) => {
-  const SHELL = Bun.which(shell) ?? skip();
+  skip(lacks(shell));
+  const SHELL = systemProgram(shell);
   world.write({ ".env": `K=${CANARY}\n`, a: "plum jam\n", [`~/${file}`]: `${line}\n` });
   world.settings("user", { permissions: { deny: ["Read(.env)"] } });
   const { model } = await play(world, [bash("cat *"), bash("cat .E*")], { permissions: [], env: { SHELL } });

@@ -1,5 +1,17 @@
 import { statSync } from "node:fs";
-import { call, calls, expect, hang, say, systemOf, test, textOf, toolNamesOf, until } from "../support/fixture.ts";
+import {
+  call,
+  calls,
+  expect,
+  hang,
+  lacks,
+  say,
+  systemOf,
+  test,
+  textOf,
+  toolNamesOf,
+  until,
+} from "../support/fixture.ts";
 
 const BYPASS = ["--dangerously-skip-permissions"];
 const ID = "11111111-2222-4333-8444-555555555555";
@@ -158,7 +170,7 @@ test("oversized input and a full output disk are refused by name", async ({ worl
   expect([full.stderr, full.code]).toEqual([expect.stringContaining("Free some space"), 1]);
 });
 
-test("rein connects to the model endpoint and nowhere else", async ({ world }) => {
+test.skipIf(lacks("tracing"))("rein connects to the model endpoint and nowhere else", async ({ world }) => {
   world.initGit({ "a.txt": "one\n" });
   const script = [calls(call("Grep", { pattern: "one" }), call("Bash", { command: "echo hi" })), say("done")];
   const wrap = ["strace", "-f", "-qq", "-e", "trace=connect,sendto,sendmsg,sendmmsg", "-o", world.path("~/trace")];

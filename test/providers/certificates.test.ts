@@ -1,10 +1,10 @@
 import { rootCertificates } from "node:tls";
-import { expect, say, test } from "../support/fixture.ts";
+import { expect, lacks, say, test } from "../support/fixture.ts";
 
 const MAKE_CERTIFICATE =
   "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
 
-test.skipIf(!Bun.which("openssl"))("a certificate named in settings is trusted, and no other", async ({ world }) => {
+test.skipIf(lacks("openssl"))("a certificate named in settings is trusted, and no other", async ({ world }) => {
   Bun.spawnSync(MAKE_CERTIFICATE.split(" "), { cwd: world.home });
   const model = await world.serve([say("secure")]);
   using gateway = Bun.serve({

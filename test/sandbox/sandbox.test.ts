@@ -1,8 +1,9 @@
 import { chmodSync, readdirSync, symlinkSync } from "node:fs";
 import { BYPASS, bash, play, processesOf } from "../shell/drive.ts";
-import { expect, say, test, textOf, until, type World } from "../support/fixture.ts";
+import { test as always, expect, lacks, say, textOf, until, type World } from "../support/fixture.ts";
 import { settled } from "../terminal/support.ts";
 
+const test = always.skipIf(lacks("sandbox", "socat", "git"));
 const args = ["--sandbox"];
 const attempt = (command: string) => `(${command}) >/dev/null 2>&1 && echo yes || echo no`;
 

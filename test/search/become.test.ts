@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { bash, printed } from "../binary/scratch-shell.ts";
+import { lacks } from "../support/programs.ts";
 
 const PROGRAMS = ["rg", "bfs", "ugrep"];
-const canSandbox = Bun.which("bwrap") && Bun.spawnSync(["bwrap", "--ro-bind", "/", "/", "true"]).success;
 
 describe.each(PROGRAMS)("%s", (name) => {
   test("is the real program under exec -a and through a symlink", async () => {
@@ -23,7 +23,7 @@ describe.each(PROGRAMS)("%s", (name) => {
     expect(await bash(script)).toEqual(printed(""));
   });
 
-  test.skipIf(!canSandbox)("runs where nothing can be written", async () => {
+  test.skipIf(lacks("sandbox"))("runs where nothing can be written", async () => {
     const script = `bwrap --ro-bind / / --dev /dev ${name} --version >/dev/null && ls -A ~`;
     expect(await bash(script)).toEqual(printed(""));
   });
@@ -87,17 +87,14 @@ describe.each([
   });
 });
 
-test.skipIf(!canSandbox || !Bun.which("strace"))(
-  "bfs looks up owners without loading the machine's modules",
-  async () => {
-    const { stdout } = await bash(`
+test.skipIf(lacks("sandbox", "tracing"))("bfs looks up owners without loading the machine's modules", async () => {
+  const { stdout } = await bash(`
     echo 'passwd: files systemd' >nsswitch.conf
     bwrap --bind / / --dev /dev --ro-bind nsswitch.conf /etc/nsswitch.conf \\
       strace -e trace=openat "$NATIVE/bfs.bin" . -user no-such-user 2>&1`);
-    expect(stdout).toContain("/etc/passwd");
-    expect(stdout).not.toContain("libnss_");
-  },
-);
+  expect(stdout).toContain("/etc/passwd");
+  expect(stdout).not.toContain("libnss_");
+});
 
 test("a command line of a megabyte arrives whole", async () => {
   const script = `word=$(printf %0100000d 0); bfs . -exec sh -c 'echo "$@" | wc -c' sh ${"$word ".repeat(10)} ';'`;

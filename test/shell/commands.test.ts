@@ -1,5 +1,5 @@
 import { readFileSync, rmSync, statSync } from "node:fs";
-import { expect, forSeeds, type RecordedRequest, resultsOf, test } from "../support/fixture.ts";
+import { expect, forSeeds, lacks, type RecordedRequest, resultsOf, test } from "../support/fixture.ts";
 import { bash, play, processesOf } from "./drive.ts";
 
 const TOKEN = `ghp_${"aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYz123"}`;
@@ -30,7 +30,7 @@ test("a failure gives the status, then both streams in order", async ({ world })
   expect(results[1]).toMatchObject({ isError: true, text: "Exit code 137" });
 });
 
-test("status 1 is an answer only from the programs that mean it so", async ({ world }) => {
+test.skipIf(lacks("git"))("status 1 is an answer only from the programs that mean it so", async ({ world }) => {
   world.write({ a: "1\n", b: "2\n" });
   const answers = ["grep x a", "cat a | rg x", "cd . && diff a b", "[ -e nothing ]", "git diff --no-index a b"];
   const failures = ["false", "false && grep 1 a", "grep x a; false", "grep x nothing", "echo grep; exit 1"];

@@ -1,5 +1,6 @@
 import { chmodSync, symlinkSync } from "node:fs";
-import { describe, expect, Random, test, type World } from "../support/fixture.ts";
+import { beforeEach } from "vitest";
+import { describe, expect, lacks, Random, systemProgram, test, type World } from "../support/fixture.ts";
 import { play } from "./drive.ts";
 
 const WORDS = [
@@ -78,7 +79,8 @@ function findLine(random: Random) {
 }
 
 describe.for(["bash", "zsh"])("%s", (shell) => {
-  const env = { SHELL: Bun.which(shell) ?? shell };
+  beforeEach(({ skip }) => skip(lacks(shell)));
+  const env = { SHELL: systemProgram(shell) };
 
   test.for([
     ["grep", grepLine, "cat"],

@@ -1,4 +1,5 @@
-import { describe, expect, test } from "../support/fixture.ts";
+import { beforeEach } from "vitest";
+import { describe, expect, lacks, systemProgram, test } from "../support/fixture.ts";
 import { play } from "./drive.ts";
 
 const PROFILE = `
@@ -17,7 +18,8 @@ describe.for([
   ["bash", "~/.bashrc"],
   ["zsh", "~/.zshrc"],
 ] as const)("%s", ([shell, file]) => {
-  const env = { SHELL: Bun.which(shell) ?? shell, GIVEN: "caller" };
+  beforeEach(({ skip }) => skip(lacks(shell)));
+  const env = { SHELL: systemProgram(shell), GIVEN: "caller" };
 
   test("S6: functions, aliases, options, variables and PATH are the user's, and are read once", async ({ world }) => {
     world.write({ [file]: PROFILE, "~/tools/mine": "#!/bin/sh\necho mine\n", doomed: "", "d/a": "plum\n" });
@@ -68,14 +70,17 @@ test("bash: a function that needs extglob, and one in Latin-1, survive", async (
   expect(texts).toEqual(["yes\n e9 0a"]);
 });
 
-test("zsh: a glob qualifier cannot run a program, but works in the user's functions", async ({ world }) => {
-  world.write({ "~/.zshrc": "dirs_only() { echo *(/) }\n", "d/a": "", f: "" });
-  const { texts } = await play(world, ["dirs_only", "ls *(e:'touch ran':)"], {
-    env: { SHELL: Bun.which("zsh") ?? "zsh" },
-  });
-  expect(texts[0]).toBe("d");
-  expect(world.exists("ran")).toBe(false);
-});
+test.skipIf(lacks("zsh"))(
+  "zsh: a glob qualifier cannot run a program, but works in the user's functions",
+  async ({ world }) => {
+    world.write({ "~/.zshrc": "dirs_only() { echo *(/) }\n", "d/a": "", f: "" });
+    const { texts } = await play(world, ["dirs_only", "ls *(e:'touch ran':)"], {
+      env: { SHELL: systemProgram("zsh") },
+    });
+    expect(texts[0]).toBe("d");
+    expect(world.exists("ran")).toBe(false);
+  },
+);
 
 test("an environment that the user activated stays ahead of the startup file's directories", async ({ world }) => {
   world.write({

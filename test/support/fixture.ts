@@ -6,9 +6,7 @@ export { describe, expect } from "vitest";
 export * from "./index.ts";
 
 /** Gives each test its own world, and fails the test if a model server refused a request unexpectedly. */
-export const test = base.extend<{ world: World; need: (...programs: string[]) => void }>({
-  /** Skips the rest of the test where a program is missing. */
-  need: ({ skip }, use) => use((...programs) => skip(lacks(...programs), `needs ${programs.join(" and ")}`)),
+export const test = base.extend<{ world: World }>({
   world: async ({ skip }, use) => {
     const world = await World.create();
     if (lacks("tmux")) world.terminal = () => skip("tmux is not installed");

@@ -1,6 +1,6 @@
 import { dlopen } from "bun:ffi";
 import { utimesSync } from "node:fs";
-import { call, expect, say, test } from "../support/fixture.ts";
+import { call, expect, lacks, say, systemProgram, test } from "../support/fixture.ts";
 import { edit, play, read, write } from "./play.ts";
 
 const grep = (input) => call("Grep", { pattern: "hit", ...input });
@@ -132,19 +132,16 @@ for (const [shell, file] of [
   ["bash", ".bash_profile"],
   ["zsh", ".zshrc"],
 ]) {
-  test.skipIf(!Bun.which(shell))(
-    `S1: a strict ${file} gives its functions, but no editor or pager`,
-    async ({ world }) => {
-      world.write({
-        [`~/${file}`]:
-          "set -eu\nexport EDITOR=vi GIT_EDITOR=vi PAGER=less\nshow() { echo $EDITOR $GIT_EDITOR $PAGER; }\n",
-        "src/a.ts": "hit",
-      });
-      const steps = ["show", "grep -r hit src --include=*.ts"].map((command) => call("Bash", { command }));
-      const { texts } = await play(world, [steps], { env: { SHELL: Bun.which(shell) } });
-      expect(texts).toEqual(["false true cat", "src/a.ts:hit"]);
-    },
-  );
+  test.skipIf(lacks(shell))(`S1: a strict ${file} gives its functions, but no editor or pager`, async ({ world }) => {
+    world.write({
+      [`~/${file}`]:
+        "set -eu\nexport EDITOR=vi GIT_EDITOR=vi PAGER=less\nshow() { echo $EDITOR $GIT_EDITOR $PAGER; }\n",
+      "src/a.ts": "hit",
+    });
+    const steps = ["show", "grep -r hit src --include=*.ts"].map((command) => call("Bash", { command }));
+    const { texts } = await play(world, [steps], { env: { SHELL: systemProgram(shell) } });
+    expect(texts).toEqual(["false true cat", "src/a.ts:hit"]);
+  });
 }
 
 test("F8: a file's extended attributes survive an edit", async ({ world, skip }) => {
@@ -179,8 +176,8 @@ test.for([
   ["bash", ".bashrc", "shopt -s dotglob nocaseglob; GLOBIGNORE=x"],
   ["zsh", ".zshrc", "setopt glob_dots no_case_glob"],
 ])("globs in %s match what permission rules expect them to", async ([shell, file, options], { world, skip }) => {
-  if (!Bun.which(shell)) skip(`${shell} is not installed`);
+  skip(lacks(shell));
   world.write({ [`~/${file}`]: options, ".hidden": "", a: "", Ab: "" });
   const steps = [call("Bash", { command: "echo a*; ls -d * | wc -l" })];
-  expect((await play(world, steps, { env: { SHELL: Bun.which(shell) } })).texts).toEqual(["a\n2"]);
+  expect((await play(world, steps, { env: { SHELL: systemProgram(shell) } })).texts).toEqual(["a\n2"]);
 });

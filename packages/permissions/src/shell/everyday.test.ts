@@ -1,5 +1,6 @@
 // Commands here are judged, never run. A question in bypass mode is a denial in print mode, so each one costs a round.
 import { expect, test } from "vitest";
+import { lacks } from "../../../../test/support/programs.ts";
 import { scratchPolicy } from "../../test/scratch-policy.ts";
 
 const FILES = {
@@ -21,7 +22,7 @@ async function repository(setup) {
 
 const all = (commands: string[], behavior: string) => Object.fromEntries(commands.map((one) => [one, behavior]));
 
-test.for([
+test.skipIf(lacks("git")).for([
   [
     "allow",
     [
@@ -84,7 +85,7 @@ test.for([
   expect(await bash([...commands])).toEqual(all([...commands], behavior));
 });
 
-test("ordinary allow rules cover ordinary lines", async () => {
+test.skipIf(lacks("git"))("ordinary allow rules cover ordinary lines", async () => {
   const allow = ["Bash(npm test:*)", "Bash(git add:*)", "Bash(git commit:*)", "Bash(git push:*)"];
   const { bash } = await repository({ allow, deny: ["Read(.env)"] });
   const commands = [
@@ -98,7 +99,7 @@ test("ordinary allow rules cover ordinary lines", async () => {
   expect(await bash(commands)).toEqual(all(commands, "allow"));
 });
 
-test("git is asked about where the repository points it at another folder", async () => {
+test.skipIf(lacks("git"))("git is asked about where the repository points it at another folder", async () => {
   const { bash, git, home } = await repository({});
   git("config", "core.worktree", home);
   expect(await bash(["git diff"])).toEqual({ "git diff": "ask" });

@@ -2,6 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { lacks } from "../../../../test/support/programs.ts";
 import { type Scratch, scratchPolicy } from "../../test/scratch-policy.ts";
 import { formatRule } from "../rule.ts";
 
@@ -25,7 +26,7 @@ async function expectAll(scratch: Scratch, behavior: string, lines: string) {
 const raw = (strings: TemplateStringsArray) => strings.raw.join("").replaceAll("\\`", "`").replaceAll("\\${", "${");
 
 describe("without rules", () => {
-  test("everyday read-only commands run unasked", async () => {
+  test.skipIf(lacks("git"))("everyday read-only commands run unasked", async () => {
     const scratch = await scratchPolicy({ files: FILES });
     scratch.git("init");
     await expectAll(
@@ -135,7 +136,7 @@ describe("without rules", () => {
     );
   });
 
-  test("git is asked about where the repository names a program", async () => {
+  test.skipIf(lacks("git"))("git is asked about where the repository names a program", async () => {
     const scratch = await scratchPolicy({ files: { "bare/HEAD": "ref: refs/heads/x\n", "sub/x": "" } });
     scratch.git("init");
     await expectAll(scratch, "ask", "cd bare && git log");

@@ -181,3 +181,14 @@ test.skipIf(lacks("tracing"))("rein connects to the model endpoint and nowhere e
     `sa_family=AF_INET, sin_port=htons(${new URL(model.url).port}), sin_addr=inet_addr("127.0.0.1")`,
   ]);
 });
+
+test("a misspelt name in --tools is reported", async ({ world }) => {
+  const { stderr } = await world.ask("hi", [say("ok")], { args: ["--tools", "Read,bash"] });
+  expect(stderr).toContain("--tools names bash,");
+});
+
+test("a server's own tool call that it never finished does not spoil the history", async ({ world }) => {
+  const blocks = [{ type: "server_tool_use", id: "srvtoolu_1", name: "web_search", input: {} }];
+  const { stdout } = await world.ask("hi", [{ blocks }, say("ok")]);
+  expect(stdout).toBe("ok\n");
+});

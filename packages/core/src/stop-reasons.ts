@@ -15,7 +15,8 @@ const CUT_OFF =
 
 export function dispose(message: AssistantMessage): Disposition {
   const blocks = message.content.filter((block) => !isBlankText(block));
-  const keep = withoutTrailingThinking(blocks);
+  const paused = message.stop_reason === "pause_turn" || message.stop_reason === "compaction";
+  const keep = withoutTrailingThinking(paused ? blocks : beforeOpenServerCall(blocks));
   switch (message.stop_reason) {
     case null:
       return { keep: beforeCalls(blocks), next: "fail", failure: new TurnEnd("interrupted", "Interrupted.") };
@@ -33,7 +34,6 @@ export function dispose(message: AssistantMessage): Disposition {
   // Some servers say `end_turn` beside tool calls, so the content decides.
   if (keep.some((block) => block.type === "tool_use")) return { keep, next: "tools" };
   if (keep.length === 0) return nudge([], "Your reply was empty. Go on, or say that you are done.", "say anything");
-  const paused = message.stop_reason === "pause_turn" || message.stop_reason === "compaction";
   return { keep, next: paused ? "resend" : "finish" };
 }
 
@@ -56,6 +56,13 @@ function refusal({ stop_details: details }: AssistantMessage): TurnEnd {
 function beforeCalls(blocks: AssistantBlock[]): AssistantBlock[] {
   const firstCall = blocks.findIndex((block) => block.type === "tool_use" || block.type === "server_tool_use");
   return withoutTrailingThinking(firstCall === -1 ? blocks : blocks.slice(0, firstCall));
+}
+
+/** A gateway may start a tool of its own and never finish it, and the API refuses a history that holds such a call. */
+function beforeOpenServerCall(blocks: AssistantBlock[]): AssistantBlock[] {
+  const answered = new Set(blocks.map((block) => "tool_use_id" in block && block.tool_use_id));
+  const open = blocks.findIndex((block) => block.type === "server_tool_use" && !answered.has(block.id));
+  return open === -1 ? blocks : blocks.slice(0, open);
 }
 
 function withoutTrailingThinking(blocks: AssistantBlock[]): AssistantBlock[] {

@@ -2,9 +2,12 @@ import type { Session } from "@rein/core";
 import { updateOrganisationLimits } from "@rein/settings";
 import type { Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
+import { availableTools } from "../toolbox.ts";
 
 /** Keeps the settings current, and the transcript's note of what a resume needs. */
-export function bookkeepingFeature({ config, options, spending, hooks }: Runtime): Feature {
+export function bookkeepingFeature(runtime: Runtime): Feature {
+  const { config, options, spending, hooks } = runtime;
+
   function keep(session: Session, key: string, value: unknown): void {
     if (session.subagent || Bun.deepEquals(session.transcript.state(key), value)) return;
     session.record({ type: "state", key, value: structuredClone(value) });
@@ -23,7 +26,14 @@ export function bookkeepingFeature({ config, options, spending, hooks }: Runtime
 
   return {
     sessionStarted(session) {
-      if (!session.subagent) void updateOrganisationLimits(config);
+      if (session.subagent) return;
+      void updateOrganisationLimits(config);
+      const missing = options.tools?.filter(
+        (name) => !availableTools(runtime, session).some((tool) => tool.name === name),
+      );
+      if (!missing?.length) return;
+      const text = `--tools names ${missing.join(", ")}, which this run does not have. Check the spelling and the capitals.`;
+      session.emit({ type: "notice", level: "warning", text });
     },
     beforePrompt(_prompt, session) {
       refreshSettings(session);

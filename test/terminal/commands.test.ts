@@ -1,10 +1,5 @@
 import { call, expect, hang, say, test, textOf } from "../support/fixture.ts";
-import { IDLE, open, READY, settled } from "./support.ts";
-
-async function run(terminal, command, expected) {
-  terminal.submit(command);
-  return terminal.waitFor(expected);
-}
+import { IDLE, open, READY, run, settled } from "./support.ts";
 
 test("commands that only look answer during a turn, and the others say why not", async ({ world }) => {
   const { terminal, model } = await open(world, [hang()], { args: ["go"], rows: 40 });
@@ -144,27 +139,81 @@ test("a skill is completed and run as a command", async ({ world }) => {
   expect(textOf(model.lastRequest)).toContain("Greet Ada warmly.");
 });
 
-async function logIn(terminal, url, expected) {
-  await run(terminal, "/login", "Where should rein get its model?");
-  terminal.press("1");
-  await terminal.waitFor("API key");
-  await run(terminal, `second-key\t${url}\tsonnet`, expected);
-}
+test("the commands that answer in text do so on the screen", async ({ world }) => {
+  world.write({ "~/lib/a": "", "~/.claude/skills/greet/SKILL.md": "---\ndescription: Says hello\n---\nGreet.\n" });
+  world.settings("user", { hooks: { Stop: [{ hooks: [{ type: "command", command: "true stop-hook" }] }] } });
+  const { terminal } = await open(world, [say("wrote it")]);
+  for (const [command, answer] of Object.entries({
+    "/rename parser": 'now "parser"',
+    "/permissions": "Mode: default",
+    "/add-dir ~/lib": "as a working directory",
+    "/mcp": "no MCP servers",
+    "/hooks": "true stop-hook",
+    "/skills": "/greet (user)",
+    "/agents": "general-purpose (built-in)",
+    "/doctor": "Built-in tools",
+    "/sandbox": "The sandbox is off",
+    "/init": "wrote it",
+    "/plan": "plan mode ·",
+  })) {
+    await run(terminal, command, answer);
+  }
+  terminal.submit("/exit");
 
-test("/login moves a running conversation to the new key", async ({ world }) => {
-  const model = await world.serve([say("the new key works")], { key: "second-key" });
-  delete world.env.ANTHROPIC_API_KEY;
-  const profiles = { anthropic: { provider: "anthropic", apiKey: "first-key", baseUrl: model.url } };
-  world.write({ "~/.rein/credentials.json": { version: 1, active: "anthropic", profiles } });
-  const terminal = world.terminal();
-  await terminal.waitFor(IDLE);
-  await logIn(terminal, model.url, "Saved. The model is Sonnet");
-
-  await run(terminal, "hello", "the new key works");
+  expect(await terminal.waitForExit()).toBe(0);
 });
 
-test("/login says when a key in the environment comes first", async ({ world }) => {
-  const { terminal, model } = await open(world);
+test("/config takes key=value, and names what it cannot take", async ({ world }) => {
+  const { terminal } = await open(world);
+  await run(terminal, "/config verbose=true", "Saved verbose");
+  await run(terminal, "/config theme=pink", "Choose auto, dark, light or default");
+  await run(terminal, "/config colour=red", "KEY is one of");
 
-  await logIn(terminal, model.url, "but ANTHROPIC_API_KEY comes first");
+  expect(world.readJson("~/.rein/settings.json")).toEqual({ verbose: true });
+});
+
+test("/memory makes the user's file, and offers none that would switch AGENTS.md off", async ({ world }) => {
+  world.write({ "AGENTS.md": "Be brief.", edit: '#!/bin/sh\necho "use pnpm" > "$1"\n' });
+  const { terminal } = await open(world, [], { env: { EDITOR: world.path("edit") } });
+
+  expect(await run(terminal, "/memory", "AGENTS.md")).not.toMatch(/ CLAUDE\./);
+  terminal.submit("user instructions");
+  await expect.poll(() => world.exists("~/.rein/CLAUDE.md") && world.read("~/.rein/CLAUDE.md")).toBe("use pnpm\n");
+});
+
+test("/resume reaches other directories, and says that the work goes on here", async ({ world }) => {
+  world.write({ "~/code/shop/a": "" });
+  await world.ask("about pears", [say("pears are sweet")], { cwd: "~/code/shop" });
+  await world.ask("about figs", [say("figs are soft")]);
+  const { terminal } = await open(world);
+  await run(terminal, "/resume", "Other directories");
+  await run(terminal, "Other", /about pears.* · code-shop$/m);
+
+  await run(terminal, "pears", /pears are sweet.*began in another directory/s);
+});
+
+test("/plugin adds a marketplace, and updates and removes a plugin from it", async ({ world }) => {
+  const manifest = (version) => ({ "~/my market/tool/.claude-plugin/plugin.json": { name: "tool", version } });
+  const market = { name: "mine", owner: { name: "me" }, plugins: [{ name: "tool", source: "./tool" }] };
+  world.write({ "~/my market/.claude-plugin/marketplace.json": market, ...manifest("1.0.0") });
+  const { terminal } = await open(world, [], { rows: 50 });
+  async function choose(search, question, key, outcome) {
+    await run(terminal, "/plugin", "Type to search");
+    await run(terminal, search, question);
+    if (key.length === 1) terminal.press(key);
+    else terminal.submit(key);
+    await settled(terminal, outcome);
+  }
+  await choose("Add a market", "owner/repository", world.path("~/my market"), /Added.*mine/);
+  await choose("tool@mine", "For you, everywhere", "1", /Installed tool.*1 plugin/s);
+  world.write(manifest("2.0.0"));
+  await choose("tool@mine", "Update it", "2", "2.0.0");
+  await choose("tool@mine", "Remove it", "3", /(Removed|Uninstalled) tool/);
+});
+
+test("/context draws its map before the first prompt too", async ({ world }) => {
+  const { terminal } = await open(world);
+
+  await run(terminal, "/context", /■ · · ·.*■ tool definitions/s);
+  await run(terminal, "/status", /Context +[\d.]+k of 1M/);
 });

@@ -1,5 +1,5 @@
 import { call, expect, hang, httpError, newTextOf, say, test, textOf, until } from "../support/fixture.ts";
-import { IDLE, occurrences, open, settled, stable } from "./support.ts";
+import { IDLE, occurrences, open, READY, run, settled, stable } from "./support.ts";
 
 const ALLOW = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash"];
 
@@ -204,4 +204,84 @@ test("a question that waits, and then idleness, ring the bell and run the Notifi
 
   terminal.press("Escape");
   await expect.poll(() => world.read("notes")).toContain("idle_prompt");
+});
+
+test("Ctrl+B leaves a command running as a task, which outlives the turn", async ({ world }) => {
+  const command = "echo begun; until [ -e go ]; do sleep 0.05; done; echo ended";
+  const script = [call("Bash", { command }), say("moved on"), say("heard of it")];
+  const { terminal, model } = await open(world, script, { args: ["go", ...ALLOW], columns: 120 });
+  await terminal.waitFor("│ begun");
+  terminal.press("C-b");
+  expect(await settled(terminal, "moved on")).toContain("in the background");
+  terminal.press("C-d");
+  await terminal.waitFor("Ctrl+D again");
+  world.write({ go: "" });
+
+  await terminal.waitFor("heard of it");
+  expect(textOf(model.lastRequest)).toContain("begun\nended");
+});
+
+test("Ctrl+T hides the checklist, and shows it again", async ({ world }) => {
+  const todos = [{ content: "Fix the parser", status: "pending" }];
+  const { terminal } = await open(world, [call("TodoWrite", { todos }), say("later")], { args: ["go"] });
+  await settled(terminal, "○ Fix the parser");
+  terminal.press("C-t");
+  await terminal.waitForGone("Fix the parser");
+  terminal.press("C-t");
+  await terminal.waitFor("○ Fix the parser");
+});
+
+test("the transcript can be searched, from the latest match back", async ({ world }) => {
+  const lines = Array.from({ length: 200 }, (_, index) => `${index % 80 === 5 ? "Needle" : "hay"} ${index}.`);
+  const { terminal } = await open(world, [say(lines.join("\n"))], { args: ["go"], rows: 12 });
+  await settled(terminal, "hay 199.");
+  terminal.press("C-o");
+  await terminal.waitFor("/ search");
+  await run(terminal, "/needle", "Needle 165.");
+  terminal.press("n");
+  await terminal.waitFor("Needle 85.");
+  terminal.press("N");
+  await terminal.waitFor("Needle 165.");
+  await run(terminal, "/straw", "no match");
+});
+
+test("a prompt that waits for a SessionStart hook says so, and a subagent's retry shows", async ({ world }) => {
+  const hooks = [{ type: "command", command: "until [ -e go ]; do sleep 0.05; done" }];
+  world.settings("user", { hooks: { SessionStart: [{ hooks }] } });
+  const delegate = call("Agent", { description: "Survey", prompt: "look", run_in_background: false });
+  const { terminal } = await open(world, [delegate, httpError(529, "Busy", { "retry-after": "30" })], { args: ["go"] });
+  await terminal.waitFor("Running a SessionStart hook");
+  world.write({ go: "" });
+
+  await terminal.waitFor(/Agent Survey.*\n.*Retry 1 of/);
+});
+
+test.for(["https://me:token@example.com:8443/acme/shop.git", "git@example.com:acme/shop.git"])(
+  "the status line is told the worktree, and the repository at %s",
+  async (remote, { world }) => {
+    world.initGit();
+    world.git("remote", "add", "origin", remote);
+    world.git("worktree", "add", "-q", "-b", "topic", "../side");
+    world.settings("user", { statusLine: { type: "command", command: "cat > ~/input.json; echo told" } });
+    await (await open(world, [], { cwd: "../side" })).terminal.waitFor("told");
+
+    expect(world.readJson("~/input.json")).toMatchObject({
+      workspace: { git_worktree: "side", repo: { host: "example.com", owner: "acme", name: "shop" } },
+      worktree: { name: "side", branch: "topic", original_cwd: world.project, original_branch: "main" },
+    });
+  },
+);
+
+test("a project's status line script that changes is not run until it is trusted again", async ({ world }) => {
+  world.write({ "line.sh": "#!/bin/sh\necho first version\n" });
+  world.settings("project", { statusLine: { type: "command", command: "./line.sh" } });
+  const { terminal } = await open(world);
+  await terminal.waitFor(READY);
+  terminal.press("1");
+  await terminal.waitFor("first version");
+  world.write({ "line.sh": "#!/bin/sh\ntouch ran\n" });
+  terminal.press("BTab");
+
+  await terminal.waitFor(/changed/);
+  expect(world.exists("ran")).toBe(false);
 });

@@ -118,15 +118,30 @@ test("a plan is shown whole, can be sent back, and its approval sets the mode", 
   expect(model.results().map(({ isError }) => isError)).toEqual([true, false]);
 });
 
-test("an MCP server's form is filled in field by field, and checked", async ({ world }) => {
+async function callShop(world, tool) {
   const server = { command: process.execPath, args: [join(import.meta.dirname, "form-server.ts")] };
   const args = ["--mcp-config", JSON.stringify({ mcpServers: { shop: server } }), "--allowedTools", "mcp__shop"];
-  const { terminal, model } = await open(world, [call("mcp__shop__order"), say("ordered")], { args });
+  const { terminal, model } = await open(world, [call(`mcp__shop__${tool}`), say("ordered")], { args });
   await until(() => {
     terminal.submit("/mcp");
     return /shop.*connected/.test(terminal.screen());
   });
   terminal.submit("go");
+  return { terminal, model };
+}
+
+test("an MCP server's address is shown whole, for the person to open", async ({ world }) => {
+  const { terminal, model } = await callShop(world, "pay");
+  await terminal.waitFor(/Pay there.*Enter to choose/s);
+  expect(terminal.selection()).toContain(`\nhttps://example.com/pay?order=${"7".repeat(100)}\n`);
+  terminal.press("1");
+
+  await settled(terminal, "ordered");
+  expect(model.results()[0].text).toContain("payment: accept");
+});
+
+test("an MCP server's form is filled in field by field, and checked", async ({ world }) => {
+  const { terminal, model } = await callShop(world, "order");
   await terminal.waitFor(/The MCP server shop asks.*How many.*Enter to choose/s);
   terminal.press("1");
   await terminal.waitFor("── count");
@@ -176,4 +191,26 @@ test("with no key, one is asked for, never shown, and stored privately", async (
   terminal.press("1");
   await terminal.waitFor("Removed the profile");
   expect(world.read("~/.rein/credentials.json")).not.toContain("typed-key");
+});
+
+test("eight rows hold every answer, a picker's search, and the draft above its completions", async ({ world }) => {
+  const { terminal } = await open(world, [call("Bash", { command: "make all" })], { columns: 60, rows: 8 });
+  terminal.type("/");
+  await terminal.waitFor(/❯ \/\n.*❯ \/add-dir/s);
+  terminal.submit("config");
+  await terminal.waitFor(/Settings.*Type to search.*❯ model/s);
+  terminal.press("Escape");
+  await terminal.waitFor("Ask anything");
+  terminal.submit("go");
+
+  expect(await terminal.waitFor(READY)).toMatch(/1\. Yes.*2\. Yes, and.*3\. No/s);
+  terminal.resize(60, 30);
+  await terminal.waitFor(/make all\n\n.*No rule.*\n\n❯ 1\. Yes/);
+});
+
+test("a subagent's question names its job", async ({ world }) => {
+  const delegate = call("Agent", { description: "Check the build", prompt: "look", run_in_background: false });
+  const { terminal } = await open(world, [delegate, call("Bash", { command: "make all" })], { args: ["go"] });
+
+  await terminal.waitFor('Allow Bash for the agent "Check the build"?');
 });

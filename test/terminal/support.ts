@@ -20,6 +20,12 @@ export async function open(
   return { terminal, model };
 }
 
+/** Sends a line, and waits for what it should bring. */
+export function run(terminal: Terminal, line: string, expected: string | RegExp): Promise<string> {
+  terminal.submit(line);
+  return terminal.waitFor(expected);
+}
+
 /** Waits for `text`, then for the turn to end. */
 export async function settled(terminal: Terminal, text: string | RegExp): Promise<string> {
   await terminal.waitFor(text);

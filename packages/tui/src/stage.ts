@@ -3,7 +3,7 @@ import { DialogQueue } from "./dialogs/queue.ts";
 import { type Frame, Screen } from "./terminal/screen.ts";
 import { type Key, Tty } from "./terminal/tty.ts";
 import type { Page } from "./text/markdown.ts";
-import { configureStyles } from "./text/style.ts";
+import { configureStyles, muted } from "./text/style.ts";
 
 /** Below this height, dialogs do without blank rows. */
 const ROOMY_ROWS = 20;
@@ -40,6 +40,8 @@ export class Stage implements Page {
       () => this.config,
       () => this.frame(),
     );
+    // A local server may take long to load its model.
+    setTimeout(() => this.scene ?? this.screen.update(), config.limits.spinnerFrameMs);
     process.on("exit", () => this.close());
     // Exiting restores the terminal, as dying of the signal would not. A scene's owner has more to close first.
     process.once("SIGHUP", () => this.scene ?? process.exit(129));
@@ -107,7 +109,7 @@ export class Stage implements Page {
   private frame(): Frame {
     const dialog = this.dialogs.render();
     if (dialog?.fullscreen) return dialog;
-    return { rows: this.scene?.render(dialog?.rows) ?? [...this.gap, ...(dialog?.rows ?? [])] };
+    return { rows: this.scene?.render(dialog?.rows) ?? [...this.gap, ...(dialog?.rows ?? [muted("Starting…")])] };
   }
 
   private handle(key: Key): void {

@@ -15,11 +15,18 @@ const MARKS = [
 const MAP_ROWS = 6;
 const MAP_COLUMNS = 32;
 
-export function run({ stage, agent: { session } }: App): void {
-  const { tokens, window, compactAt, blockAt, autoCompact } = session.context.usage();
+export function totalTokens(parts: { tokens: number }[]): number {
+  return parts.reduce((sum, part) => sum + part.tokens, 0);
+}
+
+export async function run({ stage, agent: { session, runtime } }: App): Promise<void> {
+  const { window, compactAt, blockAt, autoCompact } = session.context.usage();
   const ceiling = autoCompact ? compactAt : blockAt;
-  const sources = session.context.breakdown().filter((part) => part.tokens > 0);
-  const rest = sources.splice(MARKS.length - 1).reduce((sum, part) => sum + part.tokens, 0);
+  const sources = (await runtime.context.sources(session, new AbortController().signal)).filter(
+    (part) => part.tokens > 0,
+  );
+  const tokens = totalTokens(sources);
+  const rest = totalTokens(sources.splice(MARKS.length - 1));
   const used = [...sources, { source: "other", tokens: rest }].map((part, i) => ({ ...part, mark: MARKS[i]?.() }));
   const reserved = { source: "held in reserve", tokens: window - Math.max(ceiling, tokens), mark: muted("×") };
   const free = { source: "free", tokens: ceiling - tokens, mark: muted("·") };

@@ -5,28 +5,25 @@ import type { CommandSummary } from "../input/completion.ts";
 
 /** A command that needs the screen. It runs at once, even during a turn. */
 interface ScreenCommand extends CommandSummary {
-  /** Whether the agent's command of the same name answers instead. */
-  defers?(args: string, agent: Agent): boolean;
+  /** Given arguments, the agent's command of the same name answers instead. */
+  defers?: boolean;
   /** Changes the conversation, so it cannot run during a turn. */
   idleOnly?: boolean;
   load(): Promise<{ run(app: App, args: string): Awaitable<void> }>;
 }
 
-const hasArguments = (args: string): boolean => args !== "";
-const hasSentNothing = (_args: string, { session }: Agent): boolean => !session.transcript.prefix;
-
 // biome-ignore format: one command to a line
 const SCREEN_COMMANDS: ScreenCommand[] = [
   { name: "help", description: "Show the keys and commands", load: () => import("./help.ts") },
-  { name: "context", description: "Map what fills the context window", defers: hasSentNothing, load: () => import("./context.ts") },
-  { name: "model", argumentHint: "[name]", description: "Choose the model", defers: hasArguments, load: () => import("./model.ts") },
-  { name: "effort", argumentHint: "[level]", description: "Choose how hard the model thinks", defers: hasArguments, load: () => import("./effort.ts") },
+  { name: "context", description: "Map what fills the context window", load: () => import("./context.ts") },
+  { name: "model", argumentHint: "[name]", description: "Choose the model", defers: true, load: () => import("./model.ts") },
+  { name: "effort", argumentHint: "[level]", description: "Choose how hard the model thinks", defers: true, load: () => import("./effort.ts") },
   { name: "resume", aliases: ["continue"], argumentHint: "[name]", description: "Go back to an earlier conversation", idleOnly: true, load: () => import("./resume.ts") },
   { name: "rewind", aliases: ["undo", "checkpoint"], description: "Take back code, conversation or both", idleOnly: true, load: () => import("./rewind.ts") },
   { name: "config", aliases: ["settings"], argumentHint: "[key=value]", description: "Change settings", load: () => import("./config.ts") },
   { name: "status", description: "Show the model, account and settings in use", load: () => import("./status.ts") },
   { name: "memory", description: "Edit instruction files and memory", load: () => import("./memory.ts") },
-  { name: "plugin", aliases: ["plugins"], argumentHint: "[action]", description: "Browse, install and manage plugins", defers: hasArguments, load: () => import("./plugin.ts") },
+  { name: "plugin", aliases: ["plugins"], argumentHint: "[action]", description: "Browse, install and manage plugins", defers: true, load: () => import("./plugin.ts") },
   { name: "tasks", description: "Look at or stop background tasks", load: () => import("./tasks.ts") },
   { name: "diff", description: "Show the uncommitted changes", load: () => import("./diff.ts") },
   { name: "export", argumentHint: "[file]", description: "Save the conversation as Markdown", load: () => import("./export.ts") },
@@ -55,7 +52,7 @@ export function immediateCommand(
 ): (() => Promise<void>) | undefined {
   const { agent } = app;
   const own = named(SCREEN_COMMANDS, name);
-  if (own && !own.defers?.(args, agent)) {
+  if (own && !(own.defers && args)) {
     return async () => {
       if (own.idleOnly && agent.busy) throw new UserError(`/${own.name} cannot run during a turn. Press Esc first.`);
       await (await own.load()).run(app, args);

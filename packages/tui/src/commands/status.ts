@@ -4,12 +4,14 @@ import { configuredEffort } from "@rein/providers/wishes";
 import { version } from "../../../../package.json";
 import type { App } from "../app.ts";
 import { shortPath, table, tokenCount } from "../text/layout.ts";
+import { totalTokens } from "./context.ts";
 
 export async function run({ stage, agent: { session, runtime } }: App): Promise<void> {
   const { config, options, extensions } = runtime;
   const { model, transcript } = session;
   const { provider, source } = credentialStatus(config, { model: model.id, profile: options.profile });
-  const { tokens, window, warnAt, compactAt, autoCompact } = session.context.usage();
+  const tokens = totalTokens(await runtime.context.sources(session, new AbortController().signal));
+  const { window, warnAt, compactAt, autoCompact } = session.context.usage();
   const paths = (list: string[]): string => list.map((path) => shortPath(path, config)).join("\n");
   const instructions = await runtime.prompt.instructionFiles(session);
   const facts = {

@@ -2,15 +2,12 @@ import { UserError } from "@rein/core";
 import { listModels } from "@rein/providers/listing";
 import { definitionNamed, type LoginChoice, type LoginField, loginChoices, saveProfile } from "@rein/providers/login";
 import { type Profile, profilesPath } from "@rein/providers/profiles";
-import type { Config } from "@rein/settings";
+import { type Config, updateSettings } from "@rein/settings";
 import { shortPath } from "../text/layout.ts";
 import { yellow } from "../text/style.ts";
 import { askForm, type FormField } from "./form.ts";
 import { choose, paragraph, pick, waitFor } from "./prompts.ts";
 import type { Exchange } from "./queue.ts";
-
-/** `name` is that of the profile to save. */
-type Setup = LoginChoice & { name: string };
 
 const KINDS: Record<string, string> = {
   anthropic: "an API key",
@@ -24,23 +21,24 @@ const KINDS: Record<string, string> = {
   local: "llama.cpp, vLLM, LM Studio, a gateway",
 };
 
-function setups(config: Config): Setup[] {
-  const choices = loginChoices(config).map((choice) => ({ ...choice, name: choice.provider }));
-  const local = choices
-    .filter(({ provider }) => provider === "openai")
-    .map(({ provider, fields }) => ({
-      provider,
-      name: "local",
-      label: "Another OpenAI-compatible server",
-      fields: fields.map((one) => ({ ...one, required: one.required || one.field === "baseUrl" })),
-    }));
-  return [...choices, ...local];
+/** A provider of its own, so that no other's key or address in the environment can stand in for it. */
+function withLocalServer(config: Config): Config {
+  const providers = { local: {}, ...config.settings.providers };
+  return { ...config, settings: { ...config.settings, providers } };
+}
+
+function setups(config: Config): LoginChoice[] {
+  return loginChoices(withLocalServer(config)).map((choice) => {
+    if (choice.provider !== "local") return choice;
+    const fields = choice.fields.map((one) => ({ ...one, required: one.required || one.field === "baseUrl" }));
+    return { ...choice, label: "Another OpenAI-compatible server", fields };
+  });
 }
 
 /** Asks for a provider and what it needs, and saves them as the active profile. False if the person cancels. */
 export async function setUpProvider(exchange: Exchange): Promise<boolean> {
   const { config } = exchange.stage;
-  const options = setups(config).map((setup) => ({ label: setup.label, detail: KINDS[setup.name], value: setup }));
+  const options = setups(config).map((setup) => ({ label: setup.label, detail: KINDS[setup.provider], value: setup }));
   while (true) {
     const setup = await choose(exchange, { title: "Where should rein get its model?", options });
     if (!setup) return false;
@@ -49,7 +47,7 @@ export async function setUpProvider(exchange: Exchange): Promise<boolean> {
 }
 
 /** What was entered stays in the form until it is saved. */
-async function fillIn(exchange: Exchange, { name, provider, label, fields }: Setup): Promise<boolean> {
+async function fillIn(exchange: Exchange, { provider, label, fields }: LoginChoice): Promise<boolean> {
   const { config } = exchange.stage;
   const needsModel = fields.some(({ field, required }) => field === "model" && required);
   const rank = ({ field, required }: LoginField): number =>
@@ -67,7 +65,13 @@ async function fillIn(exchange: Exchange, { name, provider, label, fields }: Set
     try {
       if (needsModel) profile.model ??= await pickModel(exchange, profile);
       if (needsModel && !profile.model) continue;
-      await saveProfile(config, name, profile);
+      await saveProfile(withLocalServer(config), provider, profile);
+      if (provider === "local") {
+        await updateSettings(config, "user", ({ providers, ...rest }) => ({
+          ...rest,
+          providers: { local: {}, ...(providers as object) },
+        }));
+      }
       return true;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
@@ -82,7 +86,7 @@ function formField({ field, label, required, secret }: LoginField, value: string
 }
 
 async function pickModel(exchange: Exchange, { provider, apiKey = "", baseUrl }: Profile): Promise<string | undefined> {
-  const { config } = exchange.stage;
+  const config = withLocalServer(exchange.stage.config);
   const { variables } = definitionNamed(config, provider);
   // Only the key that was entered goes to the address that was entered.
   const env = {

@@ -62,3 +62,37 @@ test("a link shows where it leads, and an entity cannot become an escape", () =>
 test("a wrapped style is open on every row", () => {
   expect(wrap(muted("one two"), 4)).toEqual([muted("one"), muted("two")]);
 });
+
+test("a table keeps a pipe in code, breaks at <br>, and needs no outer pipes", () => {
+  expect(shown("a | b\n:-:|--:\n`x|y` | 1<br>22\nplain")).toEqual([
+    " a     b",
+    "───   ──",
+    "x|y    1",
+    "      22",
+    "plain",
+  ]);
+});
+
+test("a table that cannot keep its words whole becomes records", () => {
+  const table = "| File | Status | Owner |\n|-|-|-|\n| src/application.ts | unfinished | Ada |\n| b | done | Bo |";
+  expect(renderMarkdown(table, { ...page, columns: 32 }).map((row) => Bun.stripANSI(row).trim())).toEqual([
+    ...["File    src/application.ts", "Status  unfinished", "Owner   Ada", ""],
+    ...["File    b", "Status  done", "Owner   Bo"],
+  ]);
+});
+
+test("lines with pipes but no divider are prose, and a quote may hold a list", () => {
+  expect(shown("- ls | wc\n- a | b\n> - one\n> > two")).toEqual(["• ls | wc", "• a | b", "▎ • one", "▎ ▎ two"]);
+});
+
+test.for([
+  ["a **bol", "a bol"],
+  ["a **bold*", "a bold"],
+  ["run `npm i", "run npm i"],
+  ["`**/*.ts` and **", "**/*.ts and "],
+  [`|n|\n|-|\n${Array.from({ length: 100 }, (_, index) => `|${index}|\n`).join("")}`, "99"],
+])("the preview ends with what came last, without unclosed marks (%#)", ([text, last]) => {
+  const stream = new MarkdownStream(page);
+  stream.push(text);
+  expect(Bun.stripANSI(stream.preview().at(-1)).trimEnd()).toBe(last.trimEnd());
+});

@@ -68,6 +68,24 @@ test("T4: resizing in mid-stream repeats nothing and keeps the draft", async ({ 
   expect(all.match(/^─+$/gm)).toHaveLength(2);
 });
 
+test("T4: shrinking the window under a long paragraph repeats none of it", async ({ world }) => {
+  const words = Array.from({ length: 400 }, (_, index) => `w${index}.`);
+  const script = [say(words.join(" "), { deltaSize: 50, stallAfter: 40 })];
+  const { terminal } = await open(world, script, { args: ["go"], rows: 24 });
+  await terminal.waitFor("w330.");
+  terminal.resize(50, 20);
+  await terminal.waitFor(/^─{50}\n❯/m);
+  terminal.press("Escape");
+  await settled(terminal, "Interrupted");
+
+  expect(
+    terminal
+      .selection()
+      .match(/w\d+\./g)
+      .slice(0, 331),
+  ).toEqual(words.slice(0, 331));
+});
+
 test("T5: code is printed with no indent, padding or line break", async ({ world }) => {
   const command = `curl ${"--option value ".repeat(9)}--the-last`;
   const { terminal } = await open(world, [say(`1. Run:\n   \`\`\`sh\n   ${command}\n   \`\`\`\nDone.`)], {

@@ -96,3 +96,18 @@ test.for([
   stream.push(text);
   expect(Bun.stripANSI(stream.preview().at(-1)).trimEnd()).toBe(last.trimEnd());
 });
+
+test.for(["", "10. ", "  - "])(
+  "a long paragraph after %j leaves the preview row by row, and reads the same",
+  (start) => {
+    const text = start + "Plain words - then **bold ones here**, `a code span` and *more* 東京 | too. ".repeat(12);
+    for (const size of [1, 3, 7, 20]) {
+      const stream = new MarkdownStream(page);
+      const rows = text.match(new RegExp(`.{1,${size}}`, "gs")).flatMap((piece) => stream.push(piece));
+      expect(stream.preview().length).toBeLessThan(8);
+      const [first, ...rest] = [...rows, ...stream.end()].map((row) => Bun.stripANSI(row));
+      expect([first, ...rest].join(" ").split(/ +/)).toEqual(shown(text).join(" ").split(/ +/));
+      expect(rest.filter((row) => row.search(/\S/) !== start.length || Bun.stringWidth(row) > 30)).toEqual([]);
+    }
+  },
+);

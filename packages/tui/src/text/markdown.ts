@@ -23,6 +23,9 @@ interface Fence {
 }
 
 const CONTEXT_LINES = 40;
+const LIVE_ROWS = 3;
+/** What is left in rendered text by emphasis, code or a link that has not ended. */
+const OPEN_MARK = /`|~~|\[[^\]]*$|\]\([^)]*$|(^|\W)[*_]+[^\s*_]/;
 const NARROWEST_QUOTE = 10;
 const FENCE_RULE_COLUMNS = 32;
 /** More of an unfinished line than a screen can show. */
@@ -34,6 +37,8 @@ export class MarkdownStream {
   private fence?: Fence;
   /** A table so far, or one line that holds a pipe and may turn out to be a header. */
   private tableLines: string[] = [];
+  /** The indent for the rest of a long line, whose first rows have been given already. */
+  private hanging?: string;
   private started = false;
   private gapOwed = false;
 
@@ -42,7 +47,7 @@ export class MarkdownStream {
   /** Gives the rows that this text completes. */
   push(text: string): string[] {
     this.unfinished += text;
-    if (!text.includes("\n")) return [];
+    if (!text.includes("\n")) return text.includes(" ") ? this.earlyRows() : [];
     const lines = this.unfinished.split("\n");
     this.unfinished = lines.pop() ?? "";
     return [...lines.flatMap((line) => this.take(printable(line))), ...this.freshCode()];
@@ -63,11 +68,39 @@ export class MarkdownStream {
       ...tableLines.slice(Math.max(2, tableLines.length - CONTEXT_LINES)),
     ]);
     if (line && this.fence) rows.push(...wrap(line, columns, { exact: true }));
-    else if (line && tableLines.length < 2 && !/^\s*(\||```)/.test(line)) rows.push(...prose(closed(line), columns));
+    else if (line && tableLines.length < 2 && !/^\s*(\||```)/.test(line)) rows.push(...this.prose(closed(line)));
     return this.gapOwed && rows.length > 0 ? ["", ...rows] : rows;
   }
 
+  /** The full rows of a long paragraph. Left in the live region, they would be repeated if the window shrank. */
+  private earlyRows(): string[] {
+    const { unfinished, fence, tableLines, page } = this;
+    if (unfinished.length < page.columns * LIVE_ROWS || unfinished.length > PREVIEW_CHARS) return [];
+    if (fence || tableLines.length > 0 || /^\s*[|#>`~]/.test(this.hanging === undefined ? unfinished : "")) return [];
+    const rowsUpTo = (end: number): string[] => this.prose(printable(unfinished.slice(0, end)));
+    let cut = unfinished.lastIndexOf(" ");
+    let rows = rowsUpTo(cut);
+    if (OPEN_MARK.test(Bun.stripANSI(rows.join(" ")))) return [];
+    for (const { length } = rows; rows.length === length && cut > 0; rows = rowsUpTo(cut)) {
+      cut = unfinished.lastIndexOf(" ", cut - 1);
+    }
+    if (cut <= 0 || rows.length < 2 || OPEN_MARK.test(Bun.stripANSI(rows.join(" ")))) return [];
+    this.hanging ??= /^ */.exec(rows[1] ?? "")?.[0];
+    this.unfinished = unfinished.slice(cut).trimStart();
+    return this.spaced(rows);
+  }
+
+  private prose(line: string): string[] {
+    const { hanging, page } = this;
+    return hanging === undefined ? prose(line, page.columns) : wrap(inline(line), page.columns, { first: hanging });
+  }
+
   private take(line: string): string[] {
+    if (this.hanging !== undefined) {
+      const rows = this.prose(line);
+      this.hanging = undefined;
+      return rows;
+    }
     if (this.fence) return this.code(line, this.fence);
     const { length } = this.tableLines;
     if (length === 1 ? isDivider(line) : length > 1 && line.includes("|")) {

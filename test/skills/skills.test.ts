@@ -226,3 +226,14 @@ test.for(["\n", "\uFEFF"])("trust sees the same frontmatter as the loader, after
   world.write({ ".claude/commands/a.md": start + markdown("allowed-tools: Bash") });
   expect(await shown(world, "/a")).toContain("allowed-tools: Bash");
 });
+
+test("a skill that the model loads brings its @files, as far as the rules allow", async ({ world }) => {
+  world.write({
+    "~/.claude/skills/tea/SKILL.md": "---\ndescription: Brews\n---\nFollow @notes.md and @../outside.md",
+    "notes.md": "steep well",
+    "../outside.md": "not for the model",
+  });
+  const { model } = await world.ask("go", [call("Skill", { skill: "tea" }), say("done")]);
+  expect(textOf(model.lastRequest)).toContain("steep well");
+  expect(textOf(model.lastRequest)).not.toContain("not for the model");
+});

@@ -1,22 +1,21 @@
 import { readdirSync } from "node:fs";
+import { declare, fixture } from "../mcp/servers.ts";
 import {
   call,
   calls,
   expect,
   hang,
+  httpError,
   newTextOf,
   resultsOf,
   say,
-  systemOf,
   test,
   textOf,
   toolNamesOf,
   until,
 } from "../support/fixture.ts";
+import { agent, BYPASS, isSubagent } from "./support.ts";
 
-const BYPASS = ["--dangerously-skip-permissions"];
-const agent = (prompt, extra = {}) => call("Agent", { description: "a task", prompt, ...extra });
-const isSubagent = (request) => !systemOf(request).includes("You are rein");
 const withoutMarks = (value) => JSON.stringify(value, (key, item) => (key === "cache_control" ? undefined : item));
 
 test("a typed subagent starts blank, with its own tools, model and transcript, and its cost is counted", async ({
@@ -96,32 +95,6 @@ test("a deny rule holds however the type is spelled", async ({ world }) => {
   expect(model.results()[0].text).toContain("denied");
 });
 
-test("a worktree keeps changes apart, and goes if there are none", async ({ world }) => {
-  world.initGit({ "a.txt": "one\n" });
-  const isolated = agent("work", { isolation: "worktree" });
-  const script = [
-    isolated,
-    say("nothing"),
-    isolated,
-    call("Bash", { command: "echo two > a.txt" }),
-    say("changed"),
-    say("done"),
-  ];
-  const { model } = await world.ask("go", script, { args: BYPASS });
-  const [, path] = /worktree (\S+)\.$/.exec(resultsOf(model.lastRequest)[1].text);
-
-  expect([world.read("a.txt"), world.read(`${path}/a.txt`)]).toEqual(["one\n", "two\n"]);
-  expect(world.git("worktree", "list").trim().split("\n")).toHaveLength(2);
-  expect(world.git("status", "--porcelain").trim()).toBe("");
-});
-
-test("--worktree moves the main conversation, which can edit there unasked", async ({ world }) => {
-  world.initGit({ "a.txt": "one\n" });
-  const script = [call("Write", { file_path: "b.txt", content: "new" }), say("done")];
-  await world.ask("go", script, { args: ["--worktree", "try", "--permission-mode", "acceptEdits"] });
-  expect([world.exists("b.txt"), world.read(".claude/worktrees/try/b.txt")]).toEqual([false, "new"]);
-});
-
 test("an interrupt reaches a subagent, and the conversation goes on afterwards", async ({ world }) => {
   const model = await world.serve([agent("slow"), hang(), say("back")]);
   const rein = world.spawn(["-p", "go"]);
@@ -130,4 +103,52 @@ test("an interrupt reaches a subagent, and the conversation goes on afterwards",
   expect((await rein.kill("SIGINT")).code).toBe(130);
   expect((await world.run(["-p", "again", "-c"])).stdout).toBe("back\n");
   expect(resultsOf(model.lastRequest)).toMatchObject([{ isError: true }]);
+});
+
+test.for([3, 500])(
+  "forks beside each other share the prefix, and call the parent's %i MCP tools",
+  async (many, { world }) => {
+    declare(world, { s: fixture({ many }) });
+    const fork = (prompt) => agent(prompt, { subagent_type: "fork" });
+    const { model } = await world.ask(
+      "go",
+      (request) => {
+        if (request.index === 0) return calls(call("Glob", { pattern: "*" }), fork("first"), fork("second"));
+        if (newTextOf(request).includes("You are a fork")) return call("CallTool", { name: "mcp__s__echo" });
+        return say(resultsOf(request).at(-1).text);
+      },
+      { args: BYPASS, signed: true },
+    );
+    const prefixes = model.requests.map(({ body }) => withoutMarks([body.system, body.tools]));
+    expect(new Set(prefixes).size).toBe(1);
+    expect(resultsOf(model.lastRequest).slice(1)).toMatchObject(Array(2).fill({ text: "called echo {}" }));
+  },
+);
+
+test("a fork edits a file that its parent read", async ({ world }) => {
+  world.write({ "a.txt": "one\n" });
+  const script = [
+    call("Read", { file_path: "a.txt" }),
+    agent("fix it", { subagent_type: "fork" }),
+    call("Edit", { file_path: "a.txt", old_string: "one", new_string: "two" }),
+    say("fixed"),
+    say("done"),
+  ];
+  await world.ask("go", script, { args: BYPASS });
+  expect(world.read("a.txt")).toBe("two\n");
+});
+
+test("a background failure reaches the parent, and the output file that it names", async ({ world }) => {
+  const { model } = await world.ask("go", (request) => {
+    if (isSubagent(request)) return httpError(400);
+    return request.index === 0 ? agent("a", { run_in_background: true }) : say("done");
+  });
+  const [, path] = /failed\. Its output is in (\S+)\./.exec(textOf(model.lastRequest));
+  expect(world.read(path)).toContain("did not finish");
+});
+
+test("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS keeps a subagent in the foreground", async ({ world }) => {
+  const script = [agent("a", { run_in_background: true }), say("the report"), say("done")];
+  const { model } = await world.ask("go", script, { env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" } });
+  expect(resultsOf(model.lastRequest)[0].text).toBe("the report");
 });

@@ -28,6 +28,10 @@ export type ConversationSpec = Pick<
 
 const NARROW_TO_WIDE: PermissionMode[] = ["plan", "dontAsk", "default", "acceptEdits", "bypassPermissions"];
 
+export function narrowerMode(first: PermissionMode, second: PermissionMode): PermissionMode {
+  return NARROW_TO_WIDE.indexOf(first) < NARROW_TO_WIDE.indexOf(second) ? first : second;
+}
+
 export class Conversation implements Session {
   readonly transcript: Transcript;
   readonly context: ContextEngine;
@@ -68,9 +72,7 @@ export class Conversation implements Session {
 
   /** A subagent's own mode is only a ceiling: it follows its parent's, as that changes. */
   get mode(): PermissionMode {
-    const inherited = this.subagent?.parent.mode;
-    const narrower = inherited && NARROW_TO_WIDE.indexOf(inherited) < NARROW_TO_WIDE.indexOf(this.currentMode);
-    return narrower ? inherited : this.currentMode;
+    return this.subagent ? narrowerMode(this.subagent.parent.mode, this.currentMode) : this.currentMode;
   }
 
   set mode(mode: PermissionMode) {

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { Agent } from "@rein/agent/agent";
 import { createWorktree } from "@rein/agent/subagents/worktree";
 import { configFromFlags } from "./config-flags.ts";
@@ -10,6 +11,15 @@ export async function enterWorktree(flags: RunFlags): Promise<void> {
   const options = { entrypoint: "print", persist: false, model: flags.model, profile: flags.profile } as const;
   const { runtime, session } = await Agent.create(await configFromFlags(flags), options);
   const { path } = await createWorktree(runtime, session, name);
+  pinPaths(flags);
   process.chdir(path);
   complain(`rein: Working in ${path}. Remove it with \`git worktree remove\` when you are done.`);
+}
+
+/** The paths on the command line were typed in the directory that is about to be left. */
+function pinPaths(flags: RunFlags): void {
+  const pin = (value: string): string => (/^(~|\s*\{)/.test(value) ? value : resolve(value));
+  for (const key of ["addDir", "pluginDir", "mcpConfig"] as const) flags[key] &&= flags[key].map(pin);
+  for (const key of ["settings", "systemPromptFile", "appendSystemPromptFile", "dumpRequests"] as const)
+    flags[key] &&= pin(flags[key]);
 }

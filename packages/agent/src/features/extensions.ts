@@ -11,7 +11,7 @@ import { reattachSkills } from "../skills/reattach.ts";
 import { availableTools } from "../toolbox.ts";
 
 export interface ExtensionsFeature extends Feature, Extensions, Pick<Catalogue, "skills" | "problems"> {
-  /** Queues a skill's whole body as a reminder, for a subagent that names it. */
+  /** Queues a skill's whole body as a reminder, for an agent that names it. */
   preloadSkill(name: string, session: Session, signal: AbortSignal): Promise<void>;
   /** Reads settings, plugins, skills and agents again. The lists above are replaced, not changed. */
   reload(): void;
@@ -183,12 +183,12 @@ export function extensionsFeature(runtime: Runtime): ExtensionsFeature {
 
     async preloadSkill(name, session, signal) {
       const { findSkill } = toolModule();
-      const agent = session.subagent?.definition.name ?? "";
+      const agent = runtime.subagents.definitionOf(session)?.name ?? "";
       const skill = findSkill(catalogue.skills, `${agent.split(":")[0]}:${name}`) ?? findSkill(catalogue.skills, name);
       try {
         if (!skill) throw new Error("There is no such skill; /skills lists them.");
         const { text } = await (await invoker()).invoke(skill, "", { session, signal }, false);
-        session.remind({ kind: "skill", role: "user", text });
+        session.remind({ kind: "skill", key: `skill:${skill.name}`, role: "user", text });
       } catch (error) {
         signal.throwIfAborted();
         session.emit({

@@ -1,4 +1,4 @@
-import { perSession, type Session, type ToolCall, textOf } from "@rein/core";
+import { perSession, type Session, type ToolCall, textOf, toBlocks } from "@rein/core";
 import { planPath } from "@rein/permissions/plan";
 import { isJsonObject, realPath } from "@rein/settings";
 import { editTool } from "@rein/tools/edit";
@@ -78,6 +78,14 @@ export function filesFeature(runtime: Runtime): Feature {
     afterTool({ tool, input }, output, session) {
       if (tool.name === "Bash" && isJsonObject(output))
         noteShellRead(String(input.command), String(output.stdout), session, services);
+    },
+
+    async afterTools(outcomes, session, signal) {
+      for (const { name, result } of outcomes) {
+        if (name !== "Skill" || result.is_error || !runtime.subagents.allows(read, session)) continue;
+        if (MAY_HOLD_MENTION.test(textOf(result.content)))
+          await attachMentions({ content: toBlocks(result.content), typed: "" }, session, signal);
+      }
     },
 
     async afterCompaction(session) {

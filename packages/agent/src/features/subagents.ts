@@ -1,12 +1,15 @@
+import { join, relative } from "node:path";
 import {
   type AgentDefinition,
-  lazy,
   type Session,
   type Tool,
+  type ToolCall,
   type ToolContext,
   ToolError,
   UserError,
 } from "@rein/core";
+import { isInside, realPath } from "@rein/settings";
+import { narrowerMode } from "../conversation.ts";
 import type { Command, Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
 import { agentTool, type Delegation, type Finished, type Launched } from "../subagents/agent-tool.ts";
@@ -28,7 +31,11 @@ export interface SubagentsFeature extends Feature {
 export function subagentsFeature(runtime: Runtime): SubagentsFeature {
   const { config, options, extensions } = runtime;
   const tools = [agentTool((type) => find(type, definitions())?.name ?? type, delegate)];
+  const prepared = new WeakSet<Session>();
+  const main = mainDefinition();
   let running = 0;
+
+  if (main?.hooks) runtime.hooks.add({ label: main.source, hooks: main.hooks });
 
   function definitions(): AgentDefinition[] {
     return [...new Map([...BUILT_IN_AGENTS, ...extensions.agents()].map((one) => [one.name, one])).values()];
@@ -40,27 +47,28 @@ export function subagentsFeature(runtime: Runtime): SubagentsFeature {
     return among.find(({ name }) => name === type) ?? (close.length === 1 ? close[0] : undefined);
   }
 
-  const main = lazy((): AgentDefinition | undefined => {
+  function mainDefinition(): AgentDefinition | undefined {
     const type = options.agent ?? config.settings.agent;
     const definition = type ? find(type, definitions()) : undefined;
     if (type && !definition) throw new UserError(`There is no agent named "${type}". \`rein doctor\` lists them.`);
     return definition;
-  });
+  }
 
   function definitionOf(session?: Session): AgentDefinition | undefined {
-    return session?.subagent?.definition ?? main();
+    return session?.subagent?.definition ?? main;
   }
 
   function startable(session: Session): AgentDefinition[] {
-    const permitted = permittedTypes(definitionOf(session));
-    return definitions().filter(({ name }) => !permitted || permitted.includes(name));
+    if (session.subagent?.fork) return startable(session.subagent.parent);
+    const all = [...definitions(), FORK];
+    return permittedTypes(definitionOf(session))?.flatMap((type) => find(type, all) ?? []) ?? all;
   }
 
   async function delegate(task: Delegation, context: ToolContext): Promise<Finished | Launched> {
     const { runSubagent } = await import("../subagents/subagent.ts");
     const type = task.subagent_type ?? GENERAL_PURPOSE.name;
     const types = startable(context.session);
-    const definition = type === FORK.name ? FORK : find(type, types);
+    const definition = find(type, types);
     if (!definition) {
       throw new ToolError(
         `There is no agent type "${type}". The types are: ${types.map(({ name }) => name).join(", ")}.`,
@@ -87,18 +95,41 @@ export function subagentsFeature(runtime: Runtime): SubagentsFeature {
 
   function announce(session: Session): void {
     if (!availableTools(runtime, session).some(({ name }) => name === "Agent")) return;
-    const text = describeRoster(startable(session), config.limits.agentRosterMaxChars);
+    const types = startable(session).filter((type) => type !== FORK);
+    const text = describeRoster(types, config.limits.agentRosterMaxChars);
     session.remind({ kind: "agents", key: "agents", role: "system", text });
+  }
+
+  /** A subagent in a worktree is handed its parent's paths all the time, and must not write through them. */
+  function keepInWorktree({ tool, input }: ToolCall, session: Session): void {
+    if (!session.subagent || session.root === config.cwd) return;
+    const access = tool.access(input, session);
+    const path = access.kind === "edit" && realPath(access.path);
+    if (!path || !isInside(path, config.projectRoot) || isInside(path, realPath(session.root))) return;
+    const own = join(session.root, relative(config.projectRoot, path));
+    throw new ToolError(`${path} is outside your worktree. Change ${own} instead.`);
   }
 
   return {
     definitions,
     definitionOf,
     delegate,
-    allows: (tool, session) => mayUse(tool.name, session, main(), config.limits.maxSubagentDepth),
+    allows: (tool, session) => mayUse(tool.name, session, main, config.limits.maxSubagentDepth),
     tools: () => tools,
     commands: () => [list],
-    beforePrompt: (_prompt, session) => announce(session),
+    sessionStarted(session, source) {
+      if (!main || session.subagent || source === "clear") return;
+      session.effort ??= main.effort;
+      if (main.permissionMode && !options.permissionMode)
+        session.mode = narrowerMode(main.permissionMode, session.mode);
+    },
+    async beforePrompt(_prompt, session, signal) {
+      announce(session);
+      if (prepared.has(session)) return;
+      prepared.add(session);
+      for (const skill of definitionOf(session)?.skills ?? []) await extensions.preloadSkill(skill, session, signal);
+    },
+    beforeTool: keepInWorktree,
     afterCompaction: announce,
   };
 }

@@ -1,19 +1,23 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import {
   type AgentDefinition,
   fillTemplate,
   inputTokens,
   isResult,
+  messageOf,
   type Session,
+  type TaskSpec,
   type ToolContext,
   ToolError,
   type Transcript,
   TurnEnd,
   type TurnResult,
   textBlock,
+  textOf,
 } from "@rein/core";
 import { createTranscript, forkTranscript } from "@rein/sessions/store";
-import { writeAtomic } from "@rein/settings";
+import { isSwitchedOn, writeAtomic } from "@rein/settings";
 import { Conversation } from "../conversation.ts";
 import type { Runtime } from "../runtime.ts";
 import { availableTools } from "../toolbox.ts";
@@ -21,7 +25,10 @@ import { Turn } from "../turn.ts";
 import type { Delegation, Finished, Launched } from "./agent-tool.ts";
 import { FORK } from "./built-in.ts";
 import forkPrompt from "./prompts/fork.md" with { type: "text" };
+import worktreePrompt from "./prompts/worktree.md" with { type: "text" };
 import { createWorktree, type Worktree } from "./worktree.ts";
+
+type Ending = Awaited<TaskSpec["done"]>;
 
 export interface Assignment extends Delegation {
   definition: AgentDefinition;
@@ -38,7 +45,9 @@ export async function runSubagent(
   const { session: parent, toolUseId } = context;
   const { definition, description, prompt } = task;
   const id = `a${crypto.randomUUID().replaceAll("-", "").slice(0, 16)}`;
-  const background = task.run_in_background ?? definition.background ?? false;
+  const { env, limits } = runtime.config;
+  const wanted = task.run_in_background ?? definition.background ?? false;
+  const background = wanted && !isSwitchedOn(env.CLAUDE_CODE_DISABLE_BACKGROUND_TASKS);
   const stop = new AbortController();
   const signal = AbortSignal.any([context.signal, stop.signal]);
 
@@ -49,6 +58,11 @@ export async function runSubagent(
   finished.catch(() => {}); // A failure to open is thrown just below, and any other goes to the task list.
   const { session } = await opening;
   const outputFile = join(parent.transcript.directory, "tasks", `${id}.output`);
+  const end = (status: Ending["status"], text: string): Ending => {
+    const report = runtime.secrets.mask(text);
+    writeAtomic(outputFile, report);
+    return { status, report: report.slice(0, limits.subagentReportMaxChars) };
+  };
   runtime.tasks.add({
     id,
     kind: "agent",
@@ -58,12 +72,8 @@ export async function runSubagent(
     toolUseId,
     stop: () => stop.abort(),
     done: finished.then(
-      ({ content }) => {
-        const report = runtime.secrets.mask(content.map((block) => block.text).join("\n"));
-        writeAtomic(outputFile, report);
-        return { status: "completed", report: report.slice(0, runtime.config.limits.subagentReportMaxChars) };
-      },
-      (error) => (signal.aborted ? { status: "stopped", report: "" } : Promise.reject(error)),
+      ({ content }) => end("completed", textOf(content)),
+      (error) => end(signal.aborted ? "stopped" : "failed", messageOf(error)),
     ),
   });
   return { status: "async_launched", agentId: id, description, prompt, outputFile, resolvedModel: session.model.id };
@@ -133,8 +143,7 @@ async function work(
   const { runtime } = session;
   const { definition } = task;
   const interrupt = (): void => session.halt(new TurnEnd("interrupted", "The subagent was interrupted."));
-  const hooks = definition.hooks ? { label: definition.source, hooks: definition.hooks } : undefined;
-  const removeHooks = hooks && runtime.hooks.add(hooks, session);
+  const removeHooks = runtime.hooks.add({ label: definition.source, hooks: definition.hooks ?? {} }, session);
 
   signal.addEventListener("abort", interrupt);
   const result = await Turn.run(session, async (turn) => {
@@ -143,7 +152,10 @@ async function work(
       throw new ToolError(`None of its tools exists here: ${definition.tools.join(", ")}. Fix ${definition.source}.`);
     }
     await runtime.each((feature) => feature.sessionStarted?.(session, "startup"));
-    for (const skill of definition.skills ?? []) await runtime.extensions.preloadSkill(skill, session, turn.signal);
+    if (worktree) {
+      const text = fillTemplate(worktreePrompt, { worktree: worktree.path, project: runtime.config.projectRoot });
+      session.remind({ kind: "worktree", role: "user", text });
+    }
     const text = definition === FORK ? fillTemplate(forkPrompt, { prompt: task.prompt }) : task.prompt;
     await turn.converse({ content: [textBlock(text)] });
     for (let next = runtime.tasks.nextAgentEnd(session); next; next = runtime.tasks.nextAgentEnd(session)) {
@@ -152,10 +164,12 @@ async function work(
     }
   });
   signal.removeEventListener("abort", interrupt);
-  removeHooks?.();
+  removeHooks();
   await session.end("other");
 
-  const worktreePath = worktree && !(await worktree.removeIfUnchanged()) ? worktree.path : undefined;
+  // In doubt it stays, and the report says where.
+  await worktree?.removeIfUnchanged().catch(() => {});
+  const worktreePath = worktree && existsSync(worktree.path) ? worktree.path : undefined;
   return {
     status: "completed",
     agentId: id,

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { type Session, UserError } from "@rein/core";
 import { runGit, writeAtomic } from "@rein/settings";
@@ -6,9 +6,12 @@ import type { Runtime } from "../runtime.ts";
 
 export interface Worktree {
   path: string;
-  /** Removes it and its branch, unless it holds work. True if it is gone. */
-  removeIfUnchanged(): Promise<boolean>;
+  /** Removes it and its branch, unless it holds work. */
+  removeIfUnchanged(): Promise<void>;
 }
+
+/** A version control's own files change when it is merely asked for a status. */
+const BOOKKEEPING = /^\.(git|hg|svn|jj)\//;
 
 /** A checkout of HEAD on a new branch, under `.claude/worktrees`. An existing one of that name is used as it is. */
 export async function createWorktree(runtime: Runtime, session: Session, name: string): Promise<Worktree> {
@@ -29,22 +32,20 @@ export async function createWorktree(runtime: Runtime, session: Session, name: s
   const base = await git(["rev-parse", "--verify", "HEAD"]);
   if (!existsSync(join(path, ".git"))) {
     writeAtomic(join(folder, ".gitignore"), "*\n", { mode: 0o644 });
-    await oneAtATime(() => git(["worktree", "add", "--quiet", "-b", branch, path, base]));
+    // `git worktree remove` leaves the branch behind, with the commits that were made on it.
+    const start = (await git(["branch", "--list", branch])) ? [path, branch] : ["-b", branch, path, base];
+    await oneAtATime(() => git(["worktree", "add", "--quiet", ...start]));
   }
   return {
     path,
     async removeIfUnchanged() {
-      if (
-        (await git(["status", "--porcelain"], path)) ||
-        (await git(["rev-parse", "HEAD", branch], path)) !== `${base}\n${base}`
-      ) {
-        return false;
-      }
+      // git would delete ignored files, and untracked ones that its settings hide, without a word.
+      const changes = await git(["status", "--porcelain", "--untracked-files=normal", "--ignored"], path);
+      if (changes || (await git(["rev-parse", "HEAD", branch], path)) !== `${base}\n${base}`) return;
       await oneAtATime(async () => {
         await git(["worktree", "remove", path]);
         await git(["branch", "-D", branch]);
       });
-      return true;
     },
   };
 }
@@ -57,13 +58,23 @@ async function createByHook({ hooks }: Runtime, session: Session, name: string):
       `The WorktreeCreate hook gave no directory. ${block ?? "It must print an absolute path last."}`,
     );
   }
+  const before = fingerprint(path);
   return {
     path,
     async removeIfUnchanged() {
-      await hooks.fire("WorktreeRemove", { worktree_path: path }, { session });
-      return !existsSync(path);
+      if (fingerprint(path) === before) await hooks.fire("WorktreeRemove", { worktree_path: path }, { session });
     },
   };
+}
+
+/** Names, sizes and times, since a hook may use any version control, or none. */
+function fingerprint(cwd: string): number | bigint {
+  const names = [...new Bun.Glob("**").scanSync({ cwd, dot: true })].filter((name) => !BOOKKEEPING.test(name));
+  const stamps = names.sort().map((name) => {
+    const { size, mtimeMs } = lstatSync(join(cwd, name));
+    return `${name} ${size} ${mtimeMs}`;
+  });
+  return Bun.hash(stamps.join("\0"));
 }
 
 let lastChange: Promise<unknown> = Promise.resolve();

@@ -56,8 +56,9 @@ export class Soak implements Saboteur {
   private memory: number[] = [];
   private deck: string[] = [];
   private struck?: { action: "interrupt" | "kill"; done: Promise<number[]> };
-  /** The latest call that was shown since the last summary. */
-  private latestCall?: string;
+  private latestCall = "";
+  /** The calls made since the last summary. Output may arrive after the request that follows it. */
+  private readonly unsummarised = new Set<string | undefined>();
   private readonly watchdog = setTimeout(() => this.giveUp(), SILENCE_MS);
 
   static async run(options: SoakOptions): Promise<Report> {
@@ -131,16 +132,18 @@ export class Soak implements Saboteur {
   private reply(request: RecordedRequest): Reply {
     if (asksForSummary(request)) {
       this.tally.summaries++;
-      this.latestCall = undefined;
+      this.unsummarised.clear();
       return summary();
     }
-    if (this.latestCall && !request.raw.includes(this.latestCall)) this.violate(`A request lacks ${this.latestCall}`);
+    if (this.unsummarised.has(this.latestCall) && !request.raw.includes(this.latestCall))
+      this.violate(`A request lacks ${this.latestCall}`);
     const isCalm = !this.struck && !this.options.disk?.isFull;
     if (this.violations.size > 0) return say("Stopping.");
     if (isCalm && (this.tally.rounds >= this.options.rounds || this.random.chance(1 / ROUNDS_PER_TURN))) {
       return say("Done.");
     }
     const reply = isCalm && this.wantsFault() ? this.nextFault() : { calls: this.work.any() };
+    for (const { id } of reply.calls ?? []) this.unsummarised.add(id);
     if (reply.calls && !this.doomedCalls.has(reply.calls[0]?.id ?? "")) {
       this.tally.rounds++;
       if (!this.struck) this.memory.push(this.instance.residentMegabytes);
@@ -173,7 +176,7 @@ export class Soak implements Saboteur {
     for (const key of keysOf(line)) this.shown.add(key);
     for (const block of line.message?.content ?? []) {
       if (block.type !== "tool_result") continue;
-      this.latestCall = block.tool_use_id;
+      this.latestCall = block.tool_use_id ?? "";
       this.tally.toolResults++;
       if (block.is_error) this.tally.failedCalls++;
     }

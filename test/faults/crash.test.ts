@@ -86,3 +86,11 @@ test.skipIf(lacks("tracing"))(
     expect([signal, readdirSync(world.project), world.read("notes.txt")]).toEqual(["SIGKILL", ["notes.txt"], "old\n"]);
   },
 );
+
+test("commands work under a parent that ignores SIGCHLD", async ({ world }) => {
+  const wrap = ["bash", "-c", 'trap "" CHLD; exec "$@"', "-"];
+  const script = [call("Bash", { command: "exit 3" }), call("Glob", { pattern: "*" }), say("done")];
+  const { model, code } = await world.ask("go", script, { args: ALLOW, wrap });
+
+  expect([...model.results().map(({ text }) => text), code]).toEqual(["Exit code 3", "No files found.", 0]);
+});

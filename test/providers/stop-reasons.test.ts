@@ -18,9 +18,9 @@ test("an empty reply is not stored, and the model is nudged", async ({ world }) 
 });
 
 test.for(["pause_turn", "compaction"])("%s sends the reply back with nothing added", async (stop, { world }) => {
-  const { stdout, model } = await world.ask("hi", [say("Searching.", { stop }), say("ok")]);
+  const { stdout, model } = await world.ask("hi", [say("Searching.", { stop }), say(" Found.")]);
 
-  expect(stdout).toBe("ok\n");
+  expect(stdout).toBe(stop === "pause_turn" ? "Searching. Found.\n" : " Found.\n");
   expect(model.lastRequest.body.messages.at(-1)).toMatchObject({
     role: "assistant",
     content: [{ text: "Searching." }],

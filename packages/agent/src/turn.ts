@@ -41,6 +41,7 @@ export class Turn implements LoopSteps {
     denials: [],
   };
   private readonly runtime: Runtime;
+  private answerSoFar = "";
 
   private constructor(readonly session: Conversation) {
     session.turn = new AbortController();
@@ -114,7 +115,11 @@ export class Turn implements LoopSteps {
   record(reply: Reply, kept: AssistantBlock[]): void {
     const { result } = this;
     result.rounds++;
-    result.text = (UNFINISHED.has(result.stopReason) ? result.text : "") + textOf(kept);
+    result.text = this.answerSoFar + textOf(kept);
+    // What leads up to a call is no part of the answer.
+    const goesOn =
+      UNFINISHED.has(reply.message.stop_reason) && !reply.message.content.some(({ type }) => type === "tool_use");
+    this.answerSoFar = goesOn ? result.text : "";
     result.stopReason = reply.message.stop_reason;
     addUsage(result.usage, reply.message.usage);
     this.session.recordReply(reply, kept);

@@ -47,3 +47,29 @@ test("an interrupt keeps the text so far, and no unfinished thinking", () => {
 
   expect(builder.interrupted()).toMatchObject({ content: [{ type: "text", text: "So far" }], stop_reason: null });
 });
+
+test("blocks that start without their empty fields are filled as usual", () => {
+  const builder = new ReplyBuilder();
+  builder.add({ type: "message_start", message: { id: "m", model: "x" } });
+  for (const [index, [content_block, delta]] of [
+    [{ type: "thinking" }, { type: "thinking_delta", thinking: "Hm." }],
+    [
+      { type: "text", text: null },
+      { type: "text_delta", text: "Hi." },
+    ],
+    [
+      { type: "tool_use", id: "t", name: "Glob" },
+      { type: "input_json_delta", partial_json: '{"pattern": "*"}' },
+    ],
+  ].entries()) {
+    builder.add({ type: "content_block_start", index, content_block });
+    builder.add({ type: "content_block_delta", index, delta });
+  }
+  builder.add({ type: "message_stop" });
+
+  expect(builder.message.content).toEqual([
+    { type: "thinking", thinking: "Hm.", signature: "" },
+    { type: "text", text: "Hi." },
+    { type: "tool_use", id: "t", name: "Glob", input: { pattern: "*" } },
+  ]);
+});

@@ -42,8 +42,7 @@ export class ReplyBuilder {
     if (!message) return;
     switch (event.type) {
       case "content_block_start": {
-        const block = { ...event.content_block };
-        if (block.type === "thinking") block.signature ??= "";
+        const block = opened(event.content_block);
         message.content.push(block);
         this.#open.set(event.index, { block, json: "" });
         break;
@@ -102,6 +101,13 @@ export class ReplyBuilder {
         `The arguments are not a JSON object (${messageOf(error)}): ${oneLine(json, 200)}`;
     }
   }
+}
+
+/** Gateways leave out the fields that start empty. */
+function opened(block: AssistantBlock): AssistantBlock {
+  if (block.type === "text") return { ...block, text: block.text ?? "" };
+  if (block.type === "thinking") return { ...block, thinking: block.thinking ?? "", signature: block.signature ?? "" };
+  return block.type === "tool_use" ? { ...block, input: block.input ?? {} } : { ...block };
 }
 
 function withoutNulls<T extends object>(values: T | undefined): Partial<T> {

@@ -11,6 +11,8 @@ if (calledAs === "rg" || calledAs === "bfs" || calledAs === "ugrep") {
 } else if (args.length === 1 && (args[0] === "--version" || args[0] === "-v")) {
   console.log(`${version} (rein)`);
 } else {
+  // If our parent ignores this signal we inherit that, and the kernel would discard every child's exit status.
+  process.on("SIGCHLD", () => {});
   (await import("./crash.ts")).exitOnCrash();
   const { runCli } = await import("./cli.ts");
   await runCli(args);

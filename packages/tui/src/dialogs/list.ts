@@ -11,7 +11,7 @@ export interface ListItem {
 export function moveSelection(key: string, selected: number, count: number, pageRows: number): number | undefined {
   if (count === 0) return undefined;
   if (key === "up" || key === "ctrl+p") return (selected + count - 1) % count;
-  if (key === "down" || key === "ctrl+n") return (selected + 1) % count;
+  if (key === "down" || key === "ctrl+n" || key === "ctrl+r") return (selected + 1) % count;
   if (key === "pageUp") return Math.max(0, selected - pageRows);
   return key === "pageDown" ? Math.min(count - 1, selected + pageRows) : undefined;
 }

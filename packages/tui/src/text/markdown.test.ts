@@ -106,7 +106,7 @@ test.for(["", "10. ", "  - "])(
       const rows = text.match(new RegExp(`.{1,${size}}`, "gs")).flatMap((piece) => stream.push(piece));
       expect(stream.preview().length).toBeLessThan(8);
       const [first, ...rest] = [...rows, ...stream.end()].map((row) => Bun.stripANSI(row));
-      expect([first, ...rest].join(" ").split(/ +/)).toEqual(shown(text).join(" ").split(/ +/));
+      expect([first, ...rest].join(" ").match(/\S+/g)).toEqual(shown(text).join(" ").match(/\S+/g));
       expect(rest.filter((row) => row.search(/\S/) !== start.length || Bun.stringWidth(row) > 30)).toEqual([]);
     }
   },

@@ -6,7 +6,18 @@ const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QD
 const touch = (name: string) => call("Bash", { command: `touch ${name}` });
 const hook = (event: string, command: string) => ({ hooks: { [event]: [{ hooks: [{ type: "command", command }] }] } });
 
-test("a prompt with an image and resources is answered in a stream", async ({ world }) => {
+test("text reaches the editor while the reply is still open", async ({ world }) => {
+  const { promise: resume, resolve } = Promise.withResolvers<void>();
+  await world.serve([say("Hello there", { deltaSize: 3, stallAfter: 4, resume })]);
+  const editor = await startEditor(world);
+  const answered = editor.prompt((await editor.open()).sessionId, "hi");
+
+  await until(() => editor.said() === "Hello ");
+  resolve();
+  expect([await answered, editor.said()]).toEqual(["end_turn", "Hello there"]);
+});
+
+test("a prompt with an image and resources is answered", async ({ world }) => {
   world.write({ "my notes.txt": "linked words", "other.txt": "unasked words" });
   world.settings("user", hook("SessionEnd", "touch ended"));
   const model = await world.serve([say("Hello there", { thinking: "Hmm", deltaSize: 3 })]);
@@ -22,7 +33,6 @@ test("a prompt with an image and resources is answered in a stream", async ({ wo
 
   expect(editor.hello.agentCapabilities).toMatchObject({ loadSession: true, promptCapabilities: { image: true } });
   expect([stop, editor.said()]).toEqual(["end_turn", "Hello there"]);
-  expect(editor.updates("agent_message_chunk")).toHaveLength(4);
   expect(editor.updates("agent_thought_chunk")).toMatchObject([{ content: { text: "Hmm" } }]);
   expect(editor.updates("usage_update")[0].cost?.amount).toBeGreaterThan(0);
   for (const part of ["linked words", "unsaved words", PIXEL]) expect(model.request(0).raw).toContain(part);

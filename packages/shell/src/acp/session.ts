@@ -9,6 +9,7 @@ import type { RunFlags } from "../run-flags.ts";
 import { stopSubagents } from "../stop-subagents.ts";
 import { configOptions, modeState } from "./choices.ts";
 import type { Editor } from "./editor.ts";
+import { JoinedChunks } from "./joined-chunks.ts";
 import { embeddedTexts, promptContent } from "./prompt-content.ts";
 import { askPermission, askTrust } from "./questions.ts";
 import { fenced } from "./tool-calls.ts";
@@ -30,6 +31,7 @@ export class EditorSession {
   private asking?: Promise<void>;
   private shownChoices: Choices;
   private last?: TurnResult;
+  private readonly chunks = new JoinedChunks((update) => this.spec.editor.show(update));
 
   private constructor(
     private readonly spec: SessionSpec,
@@ -131,7 +133,8 @@ export class EditorSession {
   private relay(event: AgentEvent, session: Session): void {
     const { editor } = this.spec;
     for (const update of liveUpdates(event, session, Boolean(editor.capabilities.session?.notices)))
-      editor.show(update);
+      this.chunks.add(update);
+    if (event.type !== "stream") this.chunks.flush();
     if (event.type === "changed") this.showChoices();
     if (event.type !== "turn_end" || session.subagent) return;
     const { rounds, text, end } = event.result;

@@ -63,6 +63,7 @@ export async function acp({ contender, world, resume }: Run): Promise<Usage> {
   const started = performance.now();
   const child = Bun.spawn(command, { cwd: world.project, env: world.env, stdin: "pipe" });
   const output = child.stdout.pipeThrough(new TextDecoderStream()).getReader();
+  const received: string[][] = [];
   let unfinishedLine = "";
 
   async function request(method: string, params: object): Promise<{ sessionId?: string; stopReason?: string }> {
@@ -72,6 +73,7 @@ export async function acp({ contender, world, resume }: Run): Promise<Usage> {
       if (done) throw new Error(`No answer to ${method}`);
       const lines = (unfinishedLine + value).split("\n");
       unfinishedLine = lines.pop() ?? "";
+      received.push(lines);
       const line = lines.find((one) => one.includes(`"id":"${method}"`));
       if (line) return JSON.parse(line).result ?? Promise.reject(new Error(line));
     }
@@ -87,7 +89,10 @@ export async function acp({ contender, world, resume }: Run): Promise<Usage> {
     await child.stdin.end();
   }
   await child.exited;
-  return { ms: performance.now() - started, megabytes: await peakMegabytes(world) };
+  const ms = performance.now() - started;
+  const shown = received.flat().map((line) => JSON.parse(line).params?.update?.content?.text ?? "");
+  if (!shown.join("").includes(ANSWER)) throw new Error("The editor was not shown the answer");
+  return { ms, megabytes: await peakMegabytes(world) };
 }
 
 export function terminal({ contender, world, resume, answered }: Run): Promise<Usage> {

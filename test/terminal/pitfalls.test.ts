@@ -178,6 +178,23 @@ test("P5: keys that come just after a question appears do not answer it", async 
   expect(world.exists("made")).toBe(false);
 });
 
+test("P5: a question that came while the editor was open is not answered by a stray key", async ({ world }) => {
+  const hooks = [{ type: "command", command: "touch asked" }];
+  world.settings("user", { hooks: { Notification: [{ hooks }] } });
+  world.settings("rein", { limits: { dialogGuardMs: 1000, permissionNotifyMs: 1500 } });
+  world.write({ edit: "#!/bin/sh\necho editing\nuntil [ -e asked ]; do sleep 0.05; done\n" });
+  const held = Promise.withResolvers();
+  const script = [call("Bash", { command: "touch approved" }, { wait: held.promise }), say("it ran")];
+  const { terminal } = await open(world, script, { args: ["go"], env: { EDITOR: world.path("edit") } });
+  terminal.press("C-g");
+  await terminal.waitFor("editing");
+  terminal.type("1");
+  held.resolve();
+
+  expect(await terminal.waitFor(/Enter to choose|Tab to answer|it ran/)).toContain("Tab to answer");
+  expect(world.exists("approved")).toBe(false);
+});
+
 test("R1: after 500 tool turns memory has levelled off, and an idle screen uses no CPU", async ({ world }) => {
   world.write({ "a.txt": "some text\n".repeat(20) });
   const read = (request) => call("Read", { file_path: world.path("a.txt"), limit: request.index + 1 });

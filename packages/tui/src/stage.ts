@@ -89,6 +89,8 @@ export class Stage implements Page {
     } finally {
       this.lent = false;
       this.tty.acquire();
+      // A question that came meanwhile has not been seen.
+      this.dialogs.restartGuard();
       // A program in the background is not told when the size changes.
       process.kill(process.pid, "SIGWINCH");
       this.screen.resume();

@@ -127,7 +127,8 @@ export class DialogQueue {
     }
   }
 
-  private restartGuard(): void {
+  /** Makes the open question wait again before it takes keys. */
+  restartGuard(): void {
     clearTimeout(this.guard);
     const turn = this.turns[0];
     if (!turn || turn.engaged) return;

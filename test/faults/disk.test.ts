@@ -1,4 +1,5 @@
-import { call, describe, expect, lacks, say, test } from "../support/fixture.ts";
+import { call, describe, expect, lacks, say, test, until } from "../support/fixture.ts";
+import { occurrences, open, settled } from "../terminal/support.ts";
 import { ALLOW, expectOneMessage, fill, onSmallDisk } from "./support.ts";
 
 describe.skipIf(lacks("tmpfs"))("a full disk", () => {
@@ -20,6 +21,19 @@ describe.skipIf(lacks("tmpfs"))("a full disk", () => {
     const next = await world.ask("second task", [say("done")], { args: ["--continue"], env });
     expect([next.stdout, next.code]).toEqual(["done\n", 0]);
     expect(next.model.lastRequest.raw).toMatch(/first task.*seq 3000.*second task/);
+  });
+
+  test("on the screen gives one message, and the next prompt works once there is space", async ({ world }) => {
+    const state = world.path("~/.rein");
+    const first = `${fill(state)}; (until [ -e free ]; do sleep 0.05; done; rm ${state}/filler; touch freed) & :`;
+    const { terminal } = await open(world, [say("Back again.")], onSmallDisk(state, { first }));
+    terminal.submit("hello");
+    expect(occurrences(await settled(terminal, "Cannot write the transcript"), "ENOSPC")).toBe(1);
+
+    world.write({ free: "" });
+    await until(() => world.exists("freed"));
+    terminal.submit("hello again");
+    await terminal.waitFor("Back again.");
   });
 
   test.for([

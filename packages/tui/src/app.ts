@@ -163,7 +163,7 @@ export class App implements Scene, Host {
   private submit(text: string): void {
     const { options, secrets } = this.agent.runtime;
     this.send(text, { queue: this.queueing });
-    if (options.persist) this.attempt(() => this.history.add(secrets.mask(text)));
+    if (options.persist) this.history.add(secrets.mask(text));
   }
 
   private showOutput({ text }: TurnResult, isShell: boolean): void {

@@ -14,8 +14,12 @@ export class PromptHistory {
 
   add(text: string): void {
     if (this.config.limits.promptHistoryEntries === 0) return;
-    ensurePrivateDirectory(this.config.paths.projectState);
-    appendFileSync(this.path, `${JSON.stringify({ version: VERSION, text })}\n`, { mode: 0o600 });
+    try {
+      ensurePrivateDirectory(this.config.paths.projectState);
+      appendFileSync(this.path, `${JSON.stringify({ version: VERSION, text })}\n`, { mode: 0o600 });
+    } catch {
+      // The transcript is in the same folder, and its failure comes with the next step.
+    }
   }
 
   /** Newest first, without repeats. */

@@ -104,3 +104,17 @@ test("a crashed server starts again at the next edit", async ({ world }) => {
   const { model } = await world.ask("go", script, withServers(world, { wrapped }));
   expect(newTextOf(model.request(2))).toContain("a.ts:1:14 Type 'string' is not assignable");
 });
+
+test("a server is asked to shut down before it is ended", async ({ world }) => {
+  const { command, args } = typescript;
+  const script = 'tee heard | "$@"';
+  const logged = {
+    ...typescript,
+    command: "sh",
+    args: ["-c", script, "sh", command, ...args],
+    shutdownTimeout: 50_000,
+  };
+  await world.ask("go", [write(world, "a.ts", "export {};\n"), say("done")], withServers(world, { logged }));
+  expect(world.read("heard")).toContain('"method":"shutdown"');
+  await until(() => world.processes().length === 0);
+});

@@ -174,3 +174,41 @@ test("rein mcp serve offers our tools under the rules", async ({ world }) => {
   expect([denied.isError, unapproved.isError]).toEqual([true, true]);
   expect([world.exists("b.txt"), world.exists("made"), served.code]).toEqual([false, true, 0]);
 });
+
+test("Claude Code's trust in a folder starts only the servers that were approved there", async ({ world }) => {
+  const names = ["approved", "saved", "rejected", "unasked"];
+  const choices = { enabledMcpjsonServers: ["approved"], disabledMcpjsonServers: ["rejected"] };
+  world.write({
+    ".mcp.json": { mcpServers: Object.fromEntries(names.map((name) => [name, fixture({ pidFile: name })])) },
+    "~/.claude.json": { projects: { [world.project]: { hasTrustDialogAccepted: true, ...choices } } },
+  });
+  world.settings("local", { enabledMcpjsonServers: ["saved"] });
+  const started = () => names.filter((name) => world.exists(name));
+
+  await world.run(["mcp", "list"]);
+  expect(started()).toEqual(["approved", "saved"]);
+  const { stderr, code } = await world.run(["-p", "hi"]);
+  expect([code, stderr.match(/MCP server \w+/g)]).toEqual([1, ["MCP server unasked"]]);
+  await world.run(["mcp", "list", "--trust"]);
+  expect(started()).toEqual(["approved", "saved", "unasked"]);
+});
+
+test("enableAllProjectMcpServers counts in a folder that Claude Code trusts, and nowhere else", async ({ world }) => {
+  world.write({ ".mcp.json": { mcpServers: { s: fixture() } } });
+  world.settings("project", { enableAllProjectMcpServers: true });
+  expect((await states(world)).s).toContain("not trusted");
+  world.write({ "~/.claude.json": { projects: { [world.project]: { hasTrustDialogAccepted: true } } } });
+  expect(await states(world)).toEqual({ s: "connected" });
+});
+
+test.for([
+  [{ strictPluginOnlyCustomization: ["mcp"] }, "only the servers of plugins"],
+  [{ disableSideloadFlags: true }, "disableSideloadFlags"],
+  [{ allowManagedMcpServersOnly: true, allowedMcpServers: [] }, "allowedMcpServers"],
+])("the managed lock %j holds against the user's settings and flags", async ([lock, why], { world }) => {
+  world.settings("managed", lock);
+  world.settings("user", { allowedMcpServers: [{ serverName: "s" }] });
+  const args = ["--mcp-config", JSON.stringify({ mcpServers: { s: fixture({ pidFile: "pid" }) } })];
+  const { stderr } = await world.ask("hi", [say("hello")], { args });
+  expect([stderr, world.exists("pid")]).toEqual([expect.stringContaining(why), false]);
+});

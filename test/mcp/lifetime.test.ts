@@ -104,3 +104,25 @@ test("/reload-plugins starts a plugin's new server", async ({ world }) => {
   }
   expect(model.results()[0].text).toBe("called echo {}");
 });
+
+test.for(["the end of input", "SIGTERM"])("%s does not wait for a server that hangs", async (ending, { world }) => {
+  declare(world, { silent: fixture({ waitFor: "never", pidFile: "pid" }) });
+  const rein = world.spawn(STREAM, { env: { MCP_TIMEOUT: "600000" } });
+  rein.send({ type: "control_request", request_id: "1", request: { subtype: "initialize" } });
+  await until(() => world.exists("pid"));
+  if (ending === "SIGTERM") rein.sendUser("hi");
+  const { code } = await (ending === "SIGTERM" ? rein.kill("SIGTERM") : rein.end());
+  expect(code).toBe(ending === "SIGTERM" ? 143 : 0);
+  await until(() => world.processes().length === 0);
+});
+
+test("servers hear of a directory that is added", async ({ world }) => {
+  declare(world, { s: fixture() });
+  world.write({ "../more/a": "" });
+  await world.serve([say("one"), say("two")]);
+  const rein = world.spawn(STREAM);
+  for (const prompt of ["hi", "/add-dir ../more", "again"]) rein.sendUser(prompt);
+  await until(() => world.exists("roots.json") && world.read("roots.json"));
+  expect(world.readJson("roots.json").roots.map(({ name }) => name)).toEqual(["project", "more"]);
+  await rein.end();
+});

@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
 import { call, expect, say, test, until, type World } from "../support/fixture.ts";
-import { ALLOW, declare } from "./servers.ts";
+import { ALLOW, declare, freePort } from "./servers.ts";
 
 const CREDENTIALS = "~/.rein/mcp-credentials.json";
 
 /** An MCP server and its authorisation server in one. A refresh token works once. */
-function protectedServer() {
+function protectedServer(metadataPath = "/.well-known/oauth-authorization-server") {
   const state = { issued: 0, valid: "", refresh: "", challenge: "", registrations: 0, refreshes: 0 };
   const server = Bun.serve({
     hostname: "127.0.0.1",
@@ -15,10 +15,10 @@ function protectedServer() {
       switch (pathname) {
         case "/resource":
           return Response.json({ resource: `${origin}/mcp`, authorization_servers: [origin] });
-        case "/.well-known/oauth-authorization-server":
+        case metadataPath:
           return Response.json({
             issuer: origin,
-            authorization_endpoint: `${origin}/authorize`,
+            authorization_endpoint: `${origin}/authorize?via=${metadataPath}`,
             token_endpoint: `${origin}/token`,
             registration_endpoint: `${origin}/register`,
             response_types_supported: ["code"],
@@ -68,7 +68,7 @@ async function startLogin(world: World) {
   const rein = world.spawn(["mcp", "login", "vault", "--no-browser"]);
   const address = await until(() => /Sign in at (\S+)\n/.exec(rein.stdout)?.[1]);
   const callback = (await fetch(address, { redirect: "manual" })).headers.get("location");
-  return { rein, callback };
+  return { rein, address, callback };
 }
 
 test("sign in, refresh once across instances, and sign out", async ({ world }) => {
@@ -130,4 +130,18 @@ test("a pasted address completes a sign-in, and its token goes to no other addre
 
   declare(world, { vault: { type: "http", url: `${vault.url}/elsewhere` } });
   expect((await world.run(["mcp", "list"])).stdout).toContain("needs-auth");
+});
+
+test("authServerMetadataUrl replaces discovery, and callbackPort fixes the redirect", async ({ world }) => {
+  using vault = protectedServer("/own-metadata");
+  const oauth = { authServerMetadataUrl: new URL("/own-metadata", vault.url).href, callbackPort: await freePort() };
+  declare(world, { vault: { type: "http", url: vault.url, oauth } });
+  const { rein, address, callback } = await startLogin(world);
+  expect(new URL(address).searchParams.get("via")).toBe("/own-metadata");
+  expect(callback).toContain(`http://localhost:${oauth.callbackPort}/callback?`);
+  await fetch(callback);
+  expect((await rein.exited).code).toBe(0);
+
+  vault.state.valid = "expired";
+  expect((await world.run(["mcp", "call", "vault", "open"])).stdout).toBe("opened\n");
 });

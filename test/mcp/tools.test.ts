@@ -51,13 +51,13 @@ test("M1: a long name and awkward schemas stay out of requests, and can be calle
   expect((await world.run(["mcp", "list"])).stdout).toContain("One of its tools was left out");
 });
 
-test.for([1, 20])("500 tools on %i servers add at most 12 KB to the first request", async (count, { world }) => {
+test.for([1, 5, 20, 50])("500 tools on %i servers add at most 12 KB to the first request", async (count, { world }) => {
   const size = async () => {
     const { model } = await world.ask("hi", [say("hello")]);
     return Buffer.byteLength(JSON.stringify(model.request(0).body));
   };
   const without = await size();
-  const server = fixture({ tools: [], many: 500 / count });
+  const server = fixture({ tools: [], many: 500 / count, instructions: "Use it well. ".repeat(300) });
   declare(world, Object.fromEntries(Array.from({ length: count }, (_, index) => [`server${index}`, server])));
   const growth = (await size()) - without;
   expect(growth).toBeGreaterThan(4000);
@@ -196,4 +196,20 @@ test("a subagent finds and calls only the tools of its definition", async ({ wor
   const [found, refused] = resultsOf(model.request(2));
   expect(JSON.parse(found.text).name).toBe("mcp__s__look");
   expect(refused.text).toContain("There is no tool");
+});
+
+test("instructions that were cut come whole, once, with the search that finds their server", async ({ world }) => {
+  world.settings("user", { limits: { mcpNoticesMaxChars: 1000 } });
+  declare(world, { s: fixture({ many: 100, instructions: `${"Take care. ".repeat(100)}Last word.` }) });
+  const search = call("ToolSearch", { query: "echo" });
+  const { model } = await world.ask("go", [search, search, say("done")]);
+  expect(model.requests.map((request) => textOf(request).split("Last word.").length - 1)).toEqual([0, 1, 1]);
+});
+
+test("an ElicitationResult hook sees the answer, and can replace it", async ({ world }) => {
+  declare(world, { s: fixture({ tools: ["form"] }) });
+  world.settings("user", { hooks: hook("ElicitationResult", { action: "cancel" }, "s") });
+  const { model } = await world.ask("go", [call("mcp__s__form"), say("done")], { args: ALLOW });
+  expect(JSON.parse(model.results()[0].text)).toEqual({ action: "cancel" });
+  expect(world.readJson("seen.json")).toMatchObject({ mcp_server_name: "s", action: "decline" });
 });

@@ -186,6 +186,7 @@ export class Agent {
   private async shutDown(reason: SessionEndReason): Promise<void> {
     this.withdraw();
     this.interrupt();
+    this.runtime.mcp.stopWaiting();
     await this.draining;
     await this.session
       .end(reason)

@@ -5,6 +5,9 @@ import { CHARS_PER_TOKEN, renderOutput } from "./content.ts";
 import { anyInput, fitsRequests, type ServerTool, toolPrefix } from "./server-tools.ts";
 
 const AUTO_PERCENT = 10;
+/** The words and tags around one server's names. */
+const FRAME_CHARS = 80;
+const SHORTEST_USEFUL_INSTRUCTIONS = 100;
 
 export function isSearchOff({ env }: Config): boolean {
   return /^(0|false|no|off)$/i.test(env.ENABLE_TOOL_SEARCH?.trim() ?? "");
@@ -46,7 +49,11 @@ export function pinnedTool({ name, description, input_schema }: ToolDefinition, 
   };
 }
 
-/** What the model must know of one server beyond its tool list, or nothing. `room` bounds the names. */
+export function instructionsOf({ client }: Connection, { limits }: Config): string {
+  return truncate(client?.getInstructions()?.trim() ?? "", limits.mcpDescriptionMaxChars);
+}
+
+/** What the model must know of one server beyond its tool list, or nothing. `room` bounds it behind ToolSearch. */
 export function describeServer(
   connection: Connection,
   tools: readonly ServerTool[],
@@ -64,12 +71,15 @@ export function describeServer(
   const short = (tool: { name: string }): string => tool.name.slice(prefix.length);
   const unseen = tools.filter((tool) => !sent.some((definition) => Bun.deepEquals(definition, definitionOf(tool))));
   const gone = sent.filter((definition) => !tools.some((tool) => tool.name === definition.name));
-  const instructions = tools.length > 0 && connection.client?.getInstructions()?.trim();
   const heading = `${unseen.length} for ToolSearch, named ${prefix}*: `;
+  const left = room - FRAME_CHARS - heading.length - name.length;
+  const share = sent.length > 0 ? Infinity : Math.floor(left / 2);
+  const fits = tools.length > 0 && share >= SHORTEST_USEFUL_INSTRUCTIONS;
+  const instructions = fits ? truncate(instructionsOf(connection, config), share) : "";
   const lines = [
-    unseen.length > 0 && heading + listWithin(unseen.map(short), room - heading.length - name.length),
+    unseen.length > 0 && heading + listWithin(unseen.map(short), left - instructions.length),
     gone.length > 0 && `No longer offered: ${gone.map((definition) => definition.name).join(", ")}`,
-    instructions && `Its instructions: ${truncate(instructions, config.limits.mcpDescriptionMaxChars)}`,
+    instructions && `Its instructions: ${instructions}`,
   ].filter(Boolean);
   return lines.length > 0 ? `Tools of MCP server ${name}. ${lines.join("\n")}` : "";
 }

@@ -3,12 +3,13 @@ import { join, resolve } from "node:path";
 import { type JsonObject, messageOf, type PluginOrigin, type PluginServer, UserError } from "@rein/core";
 import {
   type Config,
+  claudeProjects,
   directoriesBetween,
   expandHome,
   isJsonObject,
-  isTrustedFile,
   parseJson,
   readTextFile,
+  serverRefusal,
   statIfPresent,
 } from "@rein/settings";
 import * as z from "zod";
@@ -96,18 +97,14 @@ function discover(config: Config, plugins: readonly PluginServer[], warn: (text:
   const store = orWarn(() => readStore(config));
   const ours = store?.projects[mainRoot];
   const claude = config.claudeState();
-  const theirs = [...new Set([config.cwd, config.projectRoot, mainRoot])].flatMap((key) => claude.projects[key] ?? []);
-  const listed = (key: "disabledMcpServers" | "disabledMcpjsonServers"): unknown[] =>
-    theirs.flatMap((project) => project[key]);
-  const rejected = [...(config.settings.disabledMcpjsonServers ?? []), ...listed("disabledMcpjsonServers")];
+  const theirs = claudeProjects(config);
+  const switchedOff = theirs.flatMap((project) => project.disabledMcpServers);
   const projectDirectories = sources.includes("project") ? directoriesBetween(config.projectRoot, config.cwd) : [];
 
   const own = [
     ...entriesOf(ours?.mcpServers, "local", storePath(config)),
     ...theirs.flatMap((project) => entriesOf(project.mcpServers, "local", paths.claudeJson)),
-    ...projectDirectories
-      .toReversed()
-      .flatMap((folder) => orWarn(() => projectEntries(config, folder, rejected)) ?? []),
+    ...projectDirectories.toReversed().flatMap((folder) => orWarn(() => projectEntries(config, folder)) ?? []),
     ...entriesOf(store?.mcpServers, "user", storePath(config)),
     ...entriesOf(claude.mcpServers, "user", paths.claudeJson),
   ].filter(({ scope }) => sources.some((source) => source === scope));
@@ -120,18 +117,14 @@ function discover(config: Config, plugins: readonly PluginServer[], warn: (text:
 
   return [...own, ...fromPlugins].map((entry) => ({
     ...entry,
-    off: !(ours?.enabled[entry.name] ?? !listed("disabledMcpServers").includes(entry.name)),
+    off: !(ours?.enabled[entry.name] ?? !switchedOff.includes(entry.name)),
   }));
 }
 
-function projectEntries(config: Config, directory: string, rejected: unknown[]): ServerEntry[] {
+function projectEntries(config: Config, directory: string): ServerEntry[] {
   const path = join(directory, ".mcp.json");
   const entries = entriesOf(serversIn(config.texts.read(path), path), "project", path);
-  const untrusted = entries.length > 0 && !isTrustedFile(config, path);
-  return entries.map((entry) => {
-    if (rejected.includes(entry.name)) return { ...entry, refusal: "It is listed in disabledMcpjsonServers." };
-    return untrusted ? { ...entry, refusal: `${path} is not trusted. Run \`rein trust\` to review it.` } : entry;
-  });
+  return entries.map((entry) => ({ ...entry, refusal: serverRefusal(config, path, entry.name) }));
 }
 
 function sameServer(first: unknown, second: unknown): boolean {

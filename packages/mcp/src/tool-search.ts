@@ -12,6 +12,7 @@ export interface SearchServices {
   config: Config;
   /** The tools that `session` is allowed, once the servers that are still starting have settled. */
   searchable(session: Session, signal: AbortSignal): Promise<Tool[]>;
+  onFound(tools: Tool[], session: Session): void;
 }
 
 function wordsOf(text: string): string[] {
@@ -44,7 +45,7 @@ export function searchTools(tools: readonly Tool[], query: string, count: number
 }
 
 /** The way to deferred tools. Schemas travel as text and calls through one fixed tool, so any provider will do. */
-export function searchAndCallTools({ config, searchable }: SearchServices): Tool[] {
+export function searchAndCallTools({ config, searchable, onFound }: SearchServices): Tool[] {
   const search = defineTool({
     name: TOOL_SEARCH,
     description: searchDescription,
@@ -54,7 +55,9 @@ export function searchAndCallTools({ config, searchable }: SearchServices): Tool
     title: ({ query }) => query,
     async run({ query, max_results = config.limits.toolSearchResults }, { session, signal }) {
       const tools = await searchable(session, signal);
-      const matches = searchTools(tools, query, max_results).map(({ name, description, jsonSchema }) => {
+      const found = searchTools(tools, query, max_results);
+      onFound(found, session);
+      const matches = found.map(({ name, description, jsonSchema }) => {
         return { name, description, input_schema: jsonSchema };
       });
       return { query, matches, total: tools.length };

@@ -1,5 +1,5 @@
 import { lazy, messageOf } from "@rein/core";
-import { type ClaudeState, readClaudeState } from "./claude-state.ts";
+import { readClaudeState } from "./claude-state.ts";
 import { TextCache } from "./files.ts";
 import { findSettingsFiles, type Layer, type SettingSource, type Site } from "./layers.ts";
 import type { LimitName, Limits } from "./limits/index.ts";
@@ -22,6 +22,8 @@ export interface ConfigOptions {
   /** `--trust`: accept the project's configuration for this run. */
   trust?: boolean;
   bare?: boolean;
+  /** Settings files not to read. Only for looking at the rest: their deny rules are lost. */
+  leavesOut?(path: string): boolean;
 }
 
 /** The part of the configuration that `refresh` replaces. Read it from the Config at each use. */
@@ -40,8 +42,6 @@ interface Resolved {
 export interface Config extends Site, Resolved {
   /** Things to tell the user at start. */
   warnings: string[];
-  /** Reads `~/.claude.json` once, on first use. */
-  claudeState(): ClaudeState;
   /** Reads again the settings files that changed. Costs one stat per file when none did. */
   reload(): void;
   /** Reloads, and hands over all that changed since the last call, for the caller to report. */
@@ -57,6 +57,7 @@ export interface ConfigChanges {
 export async function loadConfig(options: ConfigOptions): Promise<Config> {
   const cwd = realPath(options.cwd);
   const paths = resolvePaths(cwd, options.env);
+  const warnings: string[] = [];
   const site: Site = {
     cwd,
     ...findProject(cwd),
@@ -65,15 +66,15 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     sources: options.sources ?? ["user", "project", "local"],
     bare: options.bare ?? false,
     texts: new TextCache(),
+    claudeState: lazy(() => readClaudeState(paths.claudeJson, (message) => warnings.push(message))),
   };
   const consented = options.trust === true || options.sources?.includes("project") === true;
-  const files = findSettingsFiles(site, options.flagSettings);
-  const warnings: string[] = [];
+  const files = findSettingsFiles(site, options.flagSettings, options.leavesOut);
   const changes: ConfigChanges = { changed: [], warnings: [] };
-  const claudeState = lazy(() => readClaudeState(site.paths.claudeJson, (message) => warnings.push(message)));
+  const readLayers = (): Layer[] => files.flatMap((file) => file.layer ?? []);
 
   function resolve(warn: (message: string) => void, previous: readonly Layer[]): Resolved {
-    const read = files.flatMap((file) => file.layer ?? []);
+    const read = readLayers();
     const trust = assessTrust(site, read, consented);
     const layers = trust.pending.length === 0 ? read : read.map((layer) => withhold(layer, trust, previous));
     const settings = mergeLayers(layers);
@@ -124,9 +125,8 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     warnings,
     reload,
     refresh,
-    claudeState,
   };
-  if (!consented && (await inheritTrust(config)))
+  if (!consented && !options.leavesOut && (await inheritTrust(config, readLayers())))
     Object.assign(
       config,
       resolve(() => {}, []),

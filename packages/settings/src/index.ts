@@ -21,5 +21,6 @@ export {
 export type { Settings } from "./schema/index.ts";
 export { isSwitchedOn } from "./switches.ts";
 export { describeItem, type GatedItem } from "./trust/items.ts";
-export { describeItems, isTrustedFile, requireTrust, type Trust, trustProject } from "./trust/trust.ts";
+export { claudeProjects } from "./trust/server-choices.ts";
+export { describeItems, isTrustedFile, requireTrust, serverRefusal, type Trust, trustProject } from "./trust/trust.ts";
 export { updateSettings } from "./update-settings.ts";

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UserError } from "@rein/core";
+import type { ClaudeState } from "./claude-state.ts";
 import { changeStamp, readTextFile, statIfPresent, type TextCache } from "./files.ts";
 import { parseJson } from "./json.ts";
 import { expandHome, type Paths } from "./paths.ts";
@@ -29,6 +30,8 @@ export interface Site extends Project {
   bare: boolean;
   /** For project files that both the trust check and a feature read. */
   texts: TextCache;
+  /** Reads `~/.claude.json` once, on first use. */
+  claudeState(): ClaudeState;
 }
 
 /** Keys that only an administrator can set. */
@@ -87,6 +90,7 @@ export function holdsUserFolder(site: Site, directory: string): boolean {
 export function findSettingsFiles(
   site: Site,
   flagSettings: string | undefined,
+  leavesOut: (path: string) => boolean = () => false,
 ): Pick<SettingsFile, "layer" | "update">[] {
   const { cwd, paths } = site;
   const file = (source: LayerSource, path: string, anchor: string): SettingsFile =>
@@ -97,11 +101,13 @@ export function findSettingsFiles(
     file("user", settingsPath(site, "user"), paths.reinHome),
     ...(holdsUserFolder(site, cwd) ? [] : [file("project", settingsPath(site, "project"), cwd)]),
     ...[...localPaths].map((path) => file("local", path, cwd)),
-  ].filter(({ place }) => site.sources.some((source) => source === place.source));
+  ].filter(({ place }) => site.sources.some((source) => source === place.source) && !leavesOut(place.path));
   return [
     ...chosen,
     ...(flagSettings ? [flagFile(site, flagSettings)] : []),
-    ...managedPaths(paths.managedDir).map((path) => file("managed", path, cwd)),
+    ...managedPaths(paths.managedDir)
+      .filter((path) => !leavesOut(path))
+      .map((path) => file("managed", path, cwd)),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { abortable, lazy, perSession, type Session, type Tool, type ToolDefinition } from "@rein/core";
 import type { Connection } from "@rein/mcp/connection";
-import { chooseDirect, describeServer, directBudget, isSearchOff, pinnedTool } from "@rein/mcp/offer";
+import { chooseDirect, describeServer, directBudget, instructionsOf, isSearchOff, pinnedTool } from "@rein/mcp/offer";
 import { hasResources, READ_RESOURCE, resourceTools } from "@rein/mcp/resources";
 import { type ServerTool, serverTools, toolPrefix } from "@rein/mcp/server-tools";
 import { searchAndCallTools, TOOL_SEARCH } from "@rein/mcp/tool-search";
@@ -35,6 +35,7 @@ export class Offers {
         await abortable(this.hub.ready(), signal);
         return this.hub.serversOf(session).flatMap((server) => this.allowed(server, session));
       },
+      onFound: (tools, session) => this.completeInstructions(tools, session),
     }),
   );
 
@@ -70,22 +71,41 @@ export class Offers {
   }
 
   announce(session: Session): void {
-    const { config } = this.hub.runtime;
     const state = this.stateOf(session);
     if (state.announced === this.revision) return;
     state.announced = this.revision;
+    for (const [server, news] of this.notices(session)) {
+      const key = `mcp:${server.name}`;
+      const plain = server.status === "disabled" ? "is switched off" : "has no tools beyond those in your list";
+      const text = news || (session.transcript.announced(key) && `MCP server ${server.name} ${plain}.`);
+      if (text) session.remind({ kind: "mcp", key, role: "user", text });
+    }
+  }
+
+  /** What there is to tell the model of each server. */
+  notices(session: Session): Map<Connection, string> {
+    const { config } = this.hub.runtime;
+    const state = this.stateOf(session);
     const servers = this.hub.serversOf(session).filter((server) => this.reachable(server, session));
     if (!state.offer?.search || this.loadsEverything(session)) {
       state.offer = this.choose(session);
       state.tools = undefined;
     }
-    for (const server of servers) {
-      const key = `mcp:${server.name}`;
-      const room = config.limits.mcpToolNamesMaxChars / servers.length;
-      const news = describeServer(server, this.allowed(server, session), state.offer.direct, room, config);
-      const plain = server.status === "disabled" ? "is switched off" : "has no tools beyond those in your list";
-      const text = news || (session.transcript.announced(key) && `MCP server ${server.name} ${plain}.`);
-      if (text) session.remind({ kind: "mcp", key, role: "user", text });
+    const { direct } = state.offer;
+    const room = config.limits.mcpNoticesMaxChars / servers.length;
+    return new Map(
+      servers.map((server) => [server, describeServer(server, this.allowed(server, session), direct, room, config)]),
+    );
+  }
+
+  /** A notice may have had no room for a server's instructions, and its tools are about to be used. */
+  private completeInstructions(found: Tool[], session: Session): void {
+    for (const server of this.hub.serversOf(session)) {
+      if (!found.some(({ name }) => name.startsWith(toolPrefix(server.name)))) continue;
+      const whole = instructionsOf(server, this.hub.runtime.config);
+      if (!whole || session.transcript.announced(`mcp:${server.name}`)?.includes(whole)) continue;
+      const text = `The instructions of MCP server ${server.name}: ${whole}`;
+      session.remind({ kind: "mcp", key: `mcp-instructions:${server.name}`, role: "user", text });
     }
   }
 

@@ -20,6 +20,8 @@ export interface McpFeature extends Feature {
   status(): McpServerStatus[];
   /** Connects what has not been tried, and resolves when every server has connected or failed. */
   ready(): Promise<void>;
+  /** No request will follow, so start-up need not wait for the servers any longer. */
+  stopWaiting(): void;
   /**
    * Adds servers in the `.mcp.json` format, replacing any of the same name, and starts to connect them. Gives the
    * reason for each that cannot start. An in-process server is `{ type: "sdk" }`.
@@ -40,6 +42,7 @@ export interface McpFeature extends Feature {
 
 export function mcpFeature(runtime: Runtime): McpFeature {
   const { config, options } = runtime;
+  const unneeded = Promise.withResolvers<void>();
   let main: Session | undefined;
   let loaded: McpHub | undefined;
   let plugins: readonly PluginServer[] | undefined;
@@ -70,6 +73,7 @@ export function mcpFeature(runtime: Runtime): McpFeature {
     hub,
     status: () => active()?.status() ?? [],
     ready: async () => active()?.ready(),
+    stopWaiting: unneeded.resolve,
     addServers: (configs) => hub().addServers(configs),
     removeServer: (name) => hub().remove(name),
     reconnect: (name) => hub().reconnect(name),
@@ -85,7 +89,7 @@ export function mcpFeature(runtime: Runtime): McpFeature {
       if (definition?.mcpServers && !session.subagent?.fork) hub().addFor(session, definition);
       if (session.subagent) return;
       const ready = active()?.ready();
-      if (options.entrypoint === "print") return ready;
+      if (options.entrypoint === "print" && ready) return Promise.race([ready, unneeded.promise]);
     },
 
     async beforePrompt(prompt, session, signal) {

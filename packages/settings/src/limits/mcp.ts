@@ -43,9 +43,9 @@ export const mcpLimits = {
     default: 10_000,
     description: "MCP tools go behind ToolSearch when their definitions take more characters.",
   },
-  mcpToolNamesMaxChars: {
-    default: 6000,
-    description: "Characters for the names of the tools behind ToolSearch, shared by all servers.",
+  mcpNoticesMaxChars: {
+    default: 8000,
+    description: "Characters for the tool names and instructions of the servers behind ToolSearch, shared by all.",
   },
   toolSearchResults: {
     default: 5,

@@ -1,4 +1,4 @@
-import { basename, relative } from "node:path";
+import { relative } from "node:path";
 import { lazy, UserError } from "@rein/core";
 import type { Config } from "../config.ts";
 import type { Layer, Site } from "../layers.ts";
@@ -6,6 +6,7 @@ import { isInside, realPath } from "../paths.ts";
 import { definitionItems, projectFileItems, serverFileItems } from "./file-items.ts";
 import { describeItem, type GatedItem, gatedItem, OUTSIDE_FILE, showInvisible } from "./items.ts";
 import { scriptsOf } from "./scripts.ts";
+import { serverChoice, serverNameOf } from "./server-choices.ts";
 import { splitSettings } from "./settings-items.ts";
 import { approvalsStamp, fingerprint, readApprovals, saveApprovals, scriptFingerprint } from "./store.ts";
 
@@ -37,7 +38,11 @@ export function assessTrust(site: Site, layers: readonly Layer[], consented: boo
   const items = [
     ...projectLayers.flatMap((layer) => splitSettings(layer).items),
     ...(readsProjectFiles(site) ? projectFileItems(site) : []),
-  ];
+  ].filter((item) => {
+    // A rejected server never starts, so there is nothing to ask.
+    const server = serverNameOf(item);
+    return server === undefined || serverChoice(site, layers, server) !== "rejected";
+  });
   const gates = !consented && items.length > 0;
   const stamp = gates ? approvalsStamp(site) : undefined;
   const isOutdated = (): boolean => gates && approvalsStamp(site) !== stamp;
@@ -67,16 +72,22 @@ export function assessTrust(site: Site, layers: readonly Layer[], consented: boo
 }
 
 /**
- * Whether a project's skill, command, agent or `.mcp.json`, as it is on disk now, does only what the user
+ * Whether a project's skill, command or agent, as it is on disk now, does only what the user
  * approved. Ask before acting on one: it may have been found or changed after the check at start.
  */
 export function isTrustedFile(config: Config, path: string): boolean {
   const { trust } = config;
   const target = realPath(path);
-  if (basename(path) === ".mcp.json") return serverFileItems(config, path).every(trust.covers);
   if (isInside(target, config.projectRoot)) return definitionItems(config, path).every(trust.covers);
   const links = trust.items.filter((item) => item.kind === OUTSIDE_FILE && isInside(target, item.value));
   return [...links, gatedItem(OUTSIDE_FILE, path, target)].some(trust.covers);
+}
+
+/** Why a server of the project's `.mcp.json` at `path` must not start, if so. */
+export function serverRefusal(config: Config, path: string, name: string): string | undefined {
+  if (serverChoice(config, config.layers, name) === "rejected") return "It is listed in disabledMcpjsonServers.";
+  const items = serverFileItems(config, path).filter((item) => (serverNameOf(item) ?? name) === name);
+  return items.every(config.trust.covers) ? undefined : `${path} is not trusted. Run \`rein trust\` to review it.`;
 }
 
 /** Approves `config.trust.items` for good. Load the configuration again afterwards. */

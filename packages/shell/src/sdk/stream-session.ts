@@ -110,6 +110,7 @@ export class StreamSession {
 
   /** The input has ended: finishes the work in hand, and exits. */
   async finish(): Promise<void> {
+    if (!this.agent.busy) this.agent.runtime.mcp.stopWaiting();
     await Promise.all([this.started, this.refusals, this.agent.idle()]);
     if (this.silenced) return;
     const { last } = this;

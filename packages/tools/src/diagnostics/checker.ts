@@ -61,8 +61,9 @@ export class Checker {
   }
 
   /** From now on a server that ends stays ended. */
-  retire(): void {
+  async retire(): Promise<void> {
     this.givenUp = true;
+    await this.server?.shutDown();
   }
 
   /** Waits a little for the reports on `session`'s edits, and gives the errors that it has not been told of. */

@@ -11,6 +11,7 @@ const schema = z.object({
   settings: z.unknown().optional(),
   workspaceFolder: z.string().optional(),
   startupTimeout: z.number().positive().optional(),
+  shutdownTimeout: z.number().positive().optional(),
   restartOnCrash: z.boolean().default(true),
   maxRestarts: z.int().min(0).optional(),
   diagnostics: z.boolean().default(true),

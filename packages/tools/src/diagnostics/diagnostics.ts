@@ -37,8 +37,8 @@ export class Diagnostics {
     return lines.join("\n");
   }
 
-  close(): Promise<void> {
-    for (const checker of this.checkers) checker.retire();
-    return this.processes.close();
+  async close(): Promise<void> {
+    await Promise.all(this.checkers.map((checker) => checker.retire()));
+    await this.processes.close();
   }
 }

@@ -8,10 +8,12 @@ import {
   DidOpenTextDocumentNotification,
   DidSaveTextDocumentNotification,
   DocumentDiagnosticRequest,
+  ExitNotification,
   type ProtocolConnection,
   PublishDiagnosticsNotification,
   type PublishDiagnosticsParams,
   type ServerCapabilities,
+  ShutdownRequest,
 } from "vscode-languageserver-protocol/node";
 import type { ServerProcess } from "../server-processes.ts";
 import { type Declaration, languageOf } from "./declaration.ts";
@@ -55,6 +57,17 @@ export class LanguageServer {
         throw timeout.aborted ? new UserError(`It did not start within ${timeoutMs} ms.`) : error;
       },
     );
+  }
+
+  /** Asks it to save its state and leave. One that is too slow is left to whoever ends the process. */
+  async shutDown(): Promise<void> {
+    const { connection, declaration, config } = this;
+    const leave = async (): Promise<void> => {
+      await connection.sendRequest(ShutdownRequest.type);
+      await connection.sendNotification(ExitNotification.type);
+    };
+    const timeout = AbortSignal.timeout(declaration.shutdownTimeout ?? config.limits.serverExitWaitMs);
+    await abortable(Promise.race([leave(), this.gone]), timeout).catch(() => {});
   }
 
   /** Tells the server what a file holds now. Undefined means that it is gone. */

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { type AgentDefinition, type JsonObject, type PluginServer, UserError } from "@rein/core";
-import { type Config, ensurePrivateDirectory, isJsonObject, isTrustedFile } from "@rein/settings";
+import { type Config, ensurePrivateDirectory, isJsonObject, isTrustedFile, realPath } from "@rein/settings";
 import { definitionItems } from "@rein/settings/trust/file-items";
 import { agentRecord, DefinitionScanner, type Scanned } from "./definitions.ts";
 import { commandName, readDefinition } from "./fields.ts";
@@ -42,8 +42,8 @@ export function loadCatalogue(config: Config, options: LoadOptions, places: read
   ];
   return {
     ...pluginParts(config, loaded, problems),
-    skills: chooseSkills(config, groups),
-    agents: firstOfEachName(agents),
+    skills: chooseSkills(config, groups, problems),
+    agents: firstOfEachName(agents, problems),
     problems,
   };
 }
@@ -121,7 +121,7 @@ export function prepareData(config: Config, plugin: Plugin): void {
   }
 }
 
-function chooseSkills(config: Config, groups: Group[]): Skill[] {
+function chooseSkills(config: Config, groups: Group[], problems: Problem[]): Skill[] {
   const rank = ({ origin, place }: Group): number =>
     SKILL_ORDER.indexOf(origin) * 2 + Number(place?.kind === "commands");
   const byName = new Map<string, Skill>();
@@ -136,7 +136,9 @@ function chooseSkills(config: Config, groups: Group[]): Skill[] {
       const qualified = place?.qualifier && byName.has(record.name);
       const name = qualified ? commandName(`${place.qualifier}:${record.name}`) : record.name;
       const override = overrides?.[name];
-      if (byName.has(name) || override === "off") continue;
+      const winner = byName.get(name);
+      if (winner) problems.push(...hidden(record.path, winner.path));
+      if (winner || override === "off") continue;
       const userOnly = record.userOnly || override === "user-invocable-only";
       byName.set(name, Object.assign(record, { name, origin, plugin, userOnly, nameOnly: override === "name-only" }));
       for (const alias of record.aliases ?? []) claims.set(alias, (claims.get(alias) ?? 0) + 1);
@@ -172,7 +174,18 @@ function inlineAgents(agents: JsonObject, problems: Problem[]): AgentDefinition[
   });
 }
 
-function firstOfEachName(agents: AgentDefinition[]): AgentDefinition[] {
-  const names = new Set<string>();
-  return agents.filter(({ name }) => !names.has(name) && names.add(name));
+function firstOfEachName(agents: AgentDefinition[], problems: Problem[]): AgentDefinition[] {
+  const byName = new Map<string, AgentDefinition>();
+  for (const agent of agents) {
+    const winner = byName.get(agent.name);
+    if (winner) problems.push(...hidden(agent.source, winner.source));
+    else byName.set(agent.name, agent);
+  }
+  return [...byName.values()];
+}
+
+/** Skill installers link one folder into several places, and that hides nothing. */
+function hidden(path: string, winner: string): Problem[] {
+  if (realPath(path) === realPath(winner)) return [];
+  return [{ type: "warning", message: `${path} is left out, as ${winner} has its name.` }];
 }

@@ -59,6 +59,11 @@ export class Instructions {
     ]);
   }
 
+  /** The rules that wait for a file of their `paths`. */
+  get waiting(): readonly InstructionFile[] {
+    return this.#waiting;
+  }
+
   /** The files that come into force, for the first time, when `path` is read or edited under `root`. */
   forFile(path: string, root: string): InstructionFile[] {
     const mode = this.#mode;

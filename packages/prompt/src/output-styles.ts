@@ -12,6 +12,8 @@ export interface OutputStyle {
   description: string;
   text: string;
   keepsCodingInstructions: boolean;
+  /** Undefined for a built-in one. */
+  path?: string;
   /** A plugin's style that applies whatever the user chose. */
   forced?: boolean;
 }
@@ -68,6 +70,7 @@ function readStyle(config: Config, path: string, warn: Warn, plugin?: string): O
         name: plugin ? `${plugin}:${name}` : name,
         description: String(data.description ?? ""),
         text: body,
+        path,
         keepsCodingInstructions: isSwitchedOn(String(data["keep-coding-instructions"])),
         forced: plugin !== undefined && isSwitchedOn(String(data["force-for-plugin"])),
       },

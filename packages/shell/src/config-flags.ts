@@ -1,4 +1,4 @@
-import { type Config, loadConfig, type SettingSource } from "@rein/settings";
+import { type Config, type ConfigOptions, loadConfig, type SettingSource } from "@rein/settings";
 import { type Command, InvalidArgumentError } from "commander";
 
 const SOURCES: readonly SettingSource[] = ["user", "project", "local"];
@@ -19,9 +19,12 @@ export function addConfigFlags(command: Command): Command {
     .option("--bare", "discover no hooks, skills, plugins, MCP servers or instruction files");
 }
 
-export function configFromFlags(flags: ConfigFlags, cwd: string = process.cwd()): Promise<Config> {
-  const { settings: flagSettings, settingSources: sources, trust, bare } = flags;
-  return loadConfig({ cwd, env: { ...process.env }, flagSettings, sources, trust, bare });
+export function configFromFlags(
+  flags: ConfigFlags & Pick<ConfigOptions, "leavesOut">,
+  cwd: string = process.cwd(),
+): Promise<Config> {
+  const { settings: flagSettings, settingSources: sources, trust, bare, leavesOut } = flags;
+  return loadConfig({ cwd, env: { ...process.env }, flagSettings, sources, trust, bare, leavesOut });
 }
 
 function parseSources(list: string): SettingSource[] {

@@ -1,19 +1,15 @@
-import { textTokens } from "@rein/compaction/estimate";
-import { abortable, oneLine, type Session, type Tool } from "@rein/core";
-import { nameOf } from "@rein/hooks/handler";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { abortable, type Session } from "@rein/core";
+import { readHooks } from "@rein/hooks/read-hooks";
 import { credentialStatus } from "@rein/providers/credentials";
+import { describeItem } from "@rein/settings";
 import { settingsSchema } from "@rein/settings/schema/index";
 import { isIntact } from "@rein/settings/seal";
+import { readDeclarations } from "@rein/tools/diagnostics/declaration";
 import type { Runtime } from "../runtime.ts";
-import { availableTools, describeTool } from "../toolbox.ts";
+import { type Finding, findings } from "./findings.ts";
 import { unknownKeys } from "./unknown-keys.ts";
-
-export interface Finding {
-  name: string;
-  detail?: string;
-  /** What it adds to every request, as an estimate. */
-  tokens?: number;
-}
 
 export interface Examination {
   found: Record<string, Finding[]>;
@@ -22,87 +18,88 @@ export interface Examination {
   problems: string[];
 }
 
-/** Everything that a conversation here would start with. Connects to the MCP servers, and runs no hook. */
-export async function examine(runtime: Runtime, session: Session, signal: AbortSignal): Promise<Examination> {
-  const { config, options, extensions, mcp } = runtime;
-  await abortable(mcp.ready(), signal);
+/** What Claude Code reads in a `.claude` folder, and rein does not. */
+const UNSUPPORTED_FILES = ["keybindings.json", "themes", "workflows", "agent-memory", "agent-memory-local"];
+
+/**
+ * Everything that a conversation here would start with. It runs no hook. It connects to the MCP servers, unless
+ * settings files were left out for the faults in `broken`: one of them may forbid a server.
+ */
+export async function examine(
+  runtime: Runtime,
+  session: Session,
+  signal: AbortSignal,
+  broken: string[] = [],
+): Promise<Examination> {
+  const { config, options, extensions } = runtime;
+  const { servers } = runtime.mcp.hub();
+  if (broken.length === 0) await abortable(runtime.mcp.ready(), signal);
   const intact = await isIntact(process.execPath);
   const credentials = credentialStatus(config, { model: session.model.id, profile: options.profile });
-  const offered = availableTools(runtime, session).filter((tool) => !tool.deferred);
-  const toolTokens = (tools: Tool[]): number => textTokens(JSON.stringify(tools.map(describeTool)).slice(2));
-  const listed = (name: string, description: string): number => textTokens(`- ${name}: ${description}`);
-
-  const skills = extensions.skills.map(({ name, path, description, userOnly }) => ({
-    name,
-    detail: path,
-    tokens: userOnly ? 0 : listed(name, description),
-  }));
-  const agents = runtime.subagents.definitions().map(({ name, source, description }) => ({
-    name,
-    detail: source,
-    tokens: listed(name, description),
-  }));
-  const servers = mcp.status();
-  const found: Examination["found"] = {
-    rein: [
-      { name: process.execPath, detail: intact ? "as it was built" : "altered" },
-      { name: session.model.id, detail: `${credentials.provider}; credentials: ${credentials.source}` },
-      { name: "System prompt", tokens: textTokens(runtime.prompt.systemPrompt(session)) },
-      { name: "Built-in tools", tokens: toolTokens(offered.filter(({ name }) => !name.startsWith("mcp__"))) },
-    ],
-    Settings: config.layers.map(({ path, source }) => ({ name: path, detail: source })),
-    Instructions: (await runtime.prompt.instructionFiles(session)).map(({ path, scope, text }) => ({
-      name: path,
-      detail: scope,
-      tokens: textTokens(text),
-    })),
-    Hooks: runtime.hooks.registry.list().map((hook) => ({
-      name: `${hook.event}: ${oneLine(nameOf(hook), 60)}`,
-      detail: hook.source,
-    })),
-    Plugins: extensions.plugins.map(({ name, root }) => ({
-      name,
-      detail: root,
-      tokens: [...skills, ...agents].reduce((sum, one) => sum + (one.name.startsWith(`${name}:`) ? one.tokens : 0), 0),
-    })),
-    "Skills and commands": skills,
-    Agents: agents,
-    "MCP servers": servers.map(({ name, scope, status, tools = [] }) => {
-      const prefix = `mcp__${name.replace(/[^\w-]/g, "_")}__`;
-      const direct = offered.filter((tool) => tool.name.startsWith(prefix));
-      return {
-        name,
-        detail: `${scope}; ${status}; ${direct.length} of ${tools.length} tools loaded`,
-        tokens: toolTokens(direct),
-      };
-    }),
-    "Language servers": extensions.languageServers.map(({ name, plugin }) => ({ name, detail: plugin.name })),
-  };
-
-  const ofType = (type: string): string[] =>
-    extensions.problems.flatMap((one) => (one.type === type ? [one.message] : []));
-  const ignored = [
-    ...config.layers.flatMap(({ path, values }) => {
-      const keys = unknownKeys(values, settingsSchema).filter((key) => key !== "$schema");
-      return keys.length > 0 ? [`${path}: rein does not use ${keys.join(", ")}.`] : [];
-    }),
-    ...ofType("unsupported"),
-    ...ofType("warning"),
+  const rein = [
+    { name: process.execPath, detail: intact ? "as it was built" : "altered" },
+    { name: session.model.id, detail: `${credentials.provider}; credentials: ${credentials.source}` },
   ];
-  const needs = runtime.sandbox.enabled ? ["git", "bwrap", "socat"] : ["git"];
-  const problems = [
+  const found = { rein, ...(await findings(runtime, session)) };
+
+  const agentHooks = extensions.agents().map(({ source, hooks = {} }) => readHooks({ label: source, hooks }));
+  const hooks = [...extensions.hooks.map(readHooks), ...agentHooks];
+  const problems = new Set([
+    ...broken,
+    ...config.trust.pending.map((item) => `${item.file}: ${describeItem(item)}. Run \`rein trust\` to review it.`),
     ...(intact ? [] : [`${process.execPath} was altered after the build. Download or build it again.`]),
     ...(credentials.configured
       ? []
       : [`There are no credentials for ${credentials.provider}. Run \`rein auth login\`.`]),
-    ...needs.flatMap((name) =>
-      Bun.which(name, { PATH: config.env.PATH ?? "" }) ? [] : [`${name} is not on the PATH. Install it.`],
-    ),
-    ...ofType("error"),
-    ...servers.flatMap(({ name, error }) => (error ? [`MCP server ${name}: ${error}`] : [])),
+    ...missingPrograms(runtime),
+    ...extensions.problems.flatMap(({ type, message }) => (type === "error" ? message : [])),
+    ...hooks.flatMap(({ errors }) => errors),
+    ...servers.flatMap((server) => (server.error && server.status !== "disabled" ? server.describeFailure() : [])),
+  ]);
+  const ignored = new Set([
+    ...unusedConfiguration(runtime),
+    ...extensions.problems.map(({ message }) => message),
+    ...hooks.flatMap(({ warnings }) => warnings),
+    ...servers.flatMap((server) => (server.status === "disabled" ? server.describeFailure() : [])),
+    ...servers.flatMap(({ name, warnings }) => [...warnings].map((text) => `MCP server ${name}: ${text}`)),
+    ...config.warnings.splice(0),
+  ]);
+  return { found, ignored: [...ignored.difference(problems)], problems: [...problems] };
+}
+
+function missingPrograms({ config, extensions, sandbox }: Runtime): string[] {
+  const problems: string[] = [];
+  const declared = readDeclarations(extensions.languageServers, (text) => problems.push(text));
+  const needs = [
+    { command: "git", user: "rein" },
+    ...(sandbox.enabled ? ["bwrap", "socat"] : []).map((command) => ({ command, user: "the sandbox" })),
+    ...declared.map(({ command, name }) => ({ command, user: `the language server ${name}` })),
   ];
-  const notes = config.warnings.splice(0).filter((warning) => !problems.includes(warning));
-  return { found, ignored: [...new Set([...ignored, ...notes])], problems };
+  for (const { command, user } of needs) {
+    if (!Bun.which(command, { PATH: config.env.PATH ?? "", cwd: config.cwd }))
+      problems.push(`${command} is not on the PATH, and ${user} needs it. Install it.`);
+  }
+  return problems;
+}
+
+function unusedConfiguration({ config, hooks }: Runtime): string[] {
+  const running = new Set(hooks.registry.list().map(({ source }) => source));
+  const { disableAllHooks, allowManagedHooksOnly, strictPluginOnlyCustomization } = config.settings;
+  const locks = Object.entries({ disableAllHooks, allowManagedHooksOnly, strictPluginOnlyCustomization });
+  const lock = locks.find(([, value]) => value)?.[0];
+  const folders = new Set([config.paths.claudeDir, join(config.projectRoot, ".claude")]);
+  return [
+    ...config.layers.flatMap(({ path, values }) => {
+      const keys = unknownKeys(values, settingsSchema).filter((key) => key !== "$schema");
+      return [
+        ...(keys.length > 0 ? [`${path}: rein does not use ${keys.join(", ")}.`] : []),
+        ...(lock && values.hooks && !running.has(path) ? [`${path}: its hooks do not run, as ${lock} is set.`] : []),
+      ];
+    }),
+    ...[...folders]
+      .flatMap((folder) => UNSUPPORTED_FILES.map((name) => join(folder, name)))
+      .flatMap((path) => (existsSync(path) ? `${path}: rein does not read it.` : [])),
+  ];
 }
 
 export function describeExamination({ found, ignored, problems }: Examination): string {

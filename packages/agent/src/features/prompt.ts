@@ -19,7 +19,7 @@ export interface PromptFeature extends Feature {
   systemPrompt(session: Session): string;
   /** Brings in the instructions for a file that reached the model without a tool call, as an @-mention does. */
   fileShown(path: string, session: Session): void;
-  /** The instruction files that a conversation starts with. */
+  /** The instruction files that a conversation starts with, and the rules that wait for a file. */
   instructionFiles(session: Session): Promise<InstructionFile[]>;
 }
 
@@ -136,7 +136,10 @@ export function promptFeature(runtime: Runtime): PromptFeature {
   return {
     systemPrompt,
     fileShown,
-    instructionFiles: async (session) => (await readInstructions(session)).atStart,
+    async instructionFiles(session) {
+      const { atStart, waiting } = await readInstructions(session);
+      return [...atStart, ...waiting];
+    },
 
     beforePrompt: (_prompt, session, signal) => announceFacts(session, signal),
 

@@ -26,7 +26,7 @@ mentions() {
 run() {
   name=$1
   shift
-  program=$(nearest "node_modules/.bin/$name" ".venv/bin/$name" || command -v "$name") || exit 0
+  program=$(nearest "node_modules/.bin/$name" ".venv/bin/$name" "venv/bin/$name" || command -v "$name") || exit 0
   output=$(cd "$(dirname "$config")" && "$program" "$@" 2>&1) && exit 0
   printf '%s could not format %s:\n%s\n' "$name" "$file" "$output" | head -n 30 >&2
   exit 1
@@ -41,12 +41,17 @@ case $file in
 *.go) config=$(nearest go.mod) && run gofmt -w "$file" ;;
 *.rs)
   config=$(nearest Cargo.toml) || exit 0
-  edition=$(sed -nE 's/^edition *= *"([0-9]+)".*/\1/p' "$config" | head -n 1)
-  run rustfmt --edition "${edition:-2021}" "$file"
+  edition=$(sed -nE 's/^edition *= *"([0-9]+)".*/\1/p' "$config" "$top/Cargo.toml" 2>/dev/null | head -n 1)
+  command -v rustfmt >/dev/null || exit 0
+  # Given a path, rustfmt would also rewrite every module that the file declares.
+  formatted=$(cd "$(dirname "$file")" && rustfmt --edition "${edition:-2021}" <"$file") || exit 1
+  [ -z "$formatted" ] || printf '%s\n' "$formatted" >"$file"
+  exit 0
   ;;
 *.py | *.pyi)
-  config=$(mentions pyproject.toml '^\[tool\.black') && run black --quiet "$file"
-  config=$(nearest ruff.toml .ruff.toml || mentions pyproject.toml '^\[tool\.ruff') && run ruff format --force-exclude "$file"
+  config=$(mentions pyproject.toml '^\[tool\.black' || mentions .pre-commit-config.yaml 'id: *black') && run black --quiet "$file"
+  config=$(nearest ruff.toml .ruff.toml || mentions pyproject.toml '^\[tool\.ruff' ||
+    mentions .pre-commit-config.yaml 'id: *ruff-format') && run ruff format --force-exclude "$file"
   ;;
 *.c | *.h | *.cc | *.cpp | *.hpp) config=$(nearest .clang-format) && run clang-format -i "$file" ;;
 *.js | *.jsx | *.mjs | *.cjs | *.ts | *.tsx | *.mts | *.cts | *.json | *.jsonc | *.css)
@@ -55,6 +60,6 @@ case $file in
 esac
 
 config=$(nearest .prettierrc .prettierrc.json .prettierrc.yaml .prettierrc.yml .prettierrc.js .prettierrc.cjs \
-  .prettierrc.mjs prettier.config.js prettier.config.cjs prettier.config.mjs prettier.config.ts ||
+  .prettierrc.mjs .prettierrc.json5 .prettierrc.toml prettier.config.js prettier.config.cjs prettier.config.mjs prettier.config.ts ||
   mentions package.json '"prettier"') && run prettier --write --ignore-unknown "$file"
 exit 0

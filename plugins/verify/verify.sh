@@ -10,7 +10,7 @@ js_checks() {
   { [ -f bun.lock ] || [ -f bun.lockb ]; } && runner=bun
   scripts=$(tr -d '\r\n' <package.json | sed -nE 's/.*"scripts"[[:space:]]*:[[:space:]]*\{(([^"}]|"([^"\\]|\\.)*")*)\}.*/\1/p')
   found=
-  for name in typecheck lint test; do
+  for name in typecheck type-check lint test; do
     printf %s "$scripts" | grep -Eq "\"$name\"[[:space:]]*:" || continue
     [ $name = test ] && printf %s "$scripts" | grep -q 'no test specified' && continue
     found="${found:+$found && }$runner run $name"
@@ -18,24 +18,44 @@ js_checks() {
   [ -n "$found" ] && echo "$found"
 }
 
+# As pipx installs it. Asked outside the project, whose modules Python would import first.
+pytest_stands_alone() {
+  command -v pytest >/dev/null && ! (cd / && python3 -c 'import importlib.util as u; assert u.find_spec("pytest")' 2>/dev/null)
+}
+
+py_checks() {
+  if [ -f pytest.ini ] || [ -f conftest.py ] || grep -qs pytest pyproject.toml setup.cfg tox.ini requirements*.txt; then
+    module='pytest -q'
+  elif grep -qs unittest tests/test_*.py; then module='unittest discover -s tests'
+  else return 1; fi
+  if [ -f uv.lock ]; then python='uv run python'
+  elif [ -x .venv/bin/python ]; then python=.venv/bin/python
+  elif [ -x venv/bin/python ]; then python=venv/bin/python
+  elif [ -f poetry.lock ]; then python='poetry run python'
+  elif [ "$module" = 'pytest -q' ] && pytest_stands_alone; then echo "$module" && return
+  else python=python3; fi
+  echo "$python -m $module"
+}
+
+has_target() {
+  grep -qs "^$1 *:\([^=]\|$\)" GNUmakefile makefile Makefile
+}
+
 find_checks() {
   if [ -n "$REIN_VERIFY_COMMAND" ]; then printf '%s\n' "$REIN_VERIFY_COMMAND"
   elif [ -n "$CLAUDE_PLUGIN_OPTION_COMMAND" ]; then printf '%s\n' "$CLAUDE_PLUGIN_OPTION_COMMAND"
-  elif grep -qs '^check:' Makefile; then echo 'make check'
+  elif has_target check; then echo 'make check'
   elif [ -f package.json ] && js_checks; then :
   elif [ -f Cargo.toml ]; then echo 'cargo test'
   elif [ -f go.mod ]; then echo 'go vet ./... && go test ./...'
-  elif [ -f pytest.ini ] || grep -qs pytest pyproject.toml setup.cfg tox.ini; then
-    if [ -f uv.lock ]; then echo 'uv run pytest -q'
-    elif [ -x .venv/bin/pytest ]; then echo '.venv/bin/pytest -q'
-    else echo 'pytest -q'; fi
-  elif grep -qs '^test:' Makefile; then echo 'make test'
+  elif has_target test; then echo 'make test'
+  else py_checks
   fi
 }
 
 list_files() {
   git -c core.fsmonitor=false ls-files -z --cached --others --exclude-standard 2>/dev/null ||
-    find . \( -name node_modules -o -name target -o -name .venv -o -name .git \) -prune -o -type f -print0
+    find . \( -name node_modules -o -name target -o -name .venv -o -name venv -o -name .git \) -prune -o -type f -print0
 }
 
 # Names, sizes and times, so that staging and committing are not changes.
@@ -43,8 +63,11 @@ fingerprint() {
   list_files | xargs -0 -r stat -c '%n %s %y' -- 2>/dev/null | sort -u | cksum
 }
 
-checks=$(find_checks)
-[ -n "$checks" ] || exit 0
+# A session may start in a folder below the project's files.
+top=$(git rev-parse --show-toplevel 2>/dev/null) || top=$(pwd -P)
+until checks=$(find_checks) && [ -n "$checks" ]; do
+  case $(pwd -P) in "$top"/*) cd -P .. ;; *) exit 0 ;; esac
+done
 input=$(cat)
 session=$(printf %s "$input" | grep -o '"session_id": *"[A-Za-z0-9_-]*"' | head -n 1 | cut -d '"' -f 4)
 state="$CLAUDE_PLUGIN_DATA/$(pwd | cksum | cut -d ' ' -f 1)"

@@ -1,4 +1,5 @@
 import { call, expect, newTextOf, REPOSITORY, say, systemOf, test, textOf, toolNamesOf } from "../support/fixture.ts";
+import { systemProgram } from "../support/programs.ts";
 import { plugin } from "./helpers.ts";
 
 const args = ["--permission-mode", "acceptEdits"];
@@ -98,4 +99,88 @@ test("/review hands the change to an agent without editing tools", async ({ worl
   expect(toolNamesOf(model.request(0)).sort()).toEqual(["Bash", "Glob", "Grep", "Read"]);
   expect(model.results()[0].text).toContain("+two");
   expect(stdout).toContain("a.txt:1 is wrong");
+});
+
+const UNITTEST = "import unittest, calc\nclass T(unittest.TestCase):\n  def test(self): self.assertEqual(calc.X, 1)\n";
+const PROJECTS = [
+  {
+    needs: "npm",
+    files: {
+      "package.json": { scripts: { test: "node check.js" } },
+      "check.js": "require('assert').equal(require('./calc'), 1)",
+    },
+    path: "calc.js",
+    line: "module.exports = ",
+    command: "npm run test",
+  },
+  {
+    needs: "make",
+    files: { Makefile: "check := 1\ntest : \n\tgrep -qx X=1 calc\n" },
+    path: "calc",
+    line: "X=",
+    command: "make test",
+  },
+  {
+    needs: "python3",
+    files: { "tests/test_calc.py": UNITTEST },
+    path: "calc.py",
+    line: "X = ",
+    command: "python3 -m unittest discover -s tests",
+  },
+];
+
+for (const { needs, files, path, line, command } of PROJECTS) {
+  test.skipIf(!systemProgram(needs))(
+    `verify runs the real ${needs}, also from a folder below the project`,
+    async ({ world }) => {
+      world.initGit({ ...files, "docs/a.md": "" });
+      await plugin(world, "install", "verify@rein");
+      const script = [write(world, path, `${line}22\n`), say("done"), write(world, path, `${line}1\n`), say("fixed")];
+      const { model, stdout, stderr } = await world.ask("work", script, {
+        cwd: "docs",
+        args: ["--add-dir", "..", ...args],
+      });
+      expect(newTextOf(model.request(2))).toContain(`\`${command}\` failed`);
+      expect([stdout, stderr]).toEqual(["fixed\n", expect.not.stringContaining("still fail")]);
+    },
+  );
+}
+
+test("verify runs pytest in the project's own environment", async ({ world }) => {
+  world.write({ "requirements-dev.txt": "pytest\n", "venv/bin/python": '#!/bin/sh\necho "$*" > ../ran\n' });
+  await plugin(world, "install", "verify@rein");
+  await world.ask("work", [write(world, "a.py", "x"), say("done")], { args });
+  expect(world.read("../ran")).toBe("-m pytest -q\n");
+});
+
+test("format runs the real Biome, and a file that it cannot parse stays as written", async ({ world }) => {
+  const biome = `#!/bin/sh\nexec ${process.execPath} ${REPOSITORY}/node_modules/.bin/biome "$@"\n`;
+  world.write({ "biome.json": {}, "node_modules/.bin/biome": biome });
+  await plugin(world, "install", "format@rein");
+  const script = [write(world, "src/a.ts", "let  a=1"), write(world, "b.ts", "let  = ="), say("done")];
+  const { stderr } = await world.ask("go", script, { args });
+  expect([world.read("src/a.ts"), world.read("b.ts")]).toEqual(["let a = 1;\n", "let  = ="]);
+  expect(stderr).toContain("could not format");
+});
+
+test("format finds Black through pre-commit, and gives rustfmt only the edited file", async ({ world }) => {
+  world.write({
+    ".pre-commit-config.yaml": "repos:\n  - hooks:\n      - id: black\n",
+    "Cargo.toml": '[workspace.package]\nedition = "2024"\n',
+    "core/Cargo.toml": "[package]\nedition.workspace = true\n",
+    "venv/bin/black": '#!/bin/sh\necho black > "$2"\n',
+    [`${world.bin}/rustfmt`]: '#!/bin/sh\necho "$* $(cat)"\n',
+  });
+  await plugin(world, "install", "format@rein");
+  await world.ask("go", [write(world, "a.py", "x"), write(world, "core/lib.rs", "mod a;"), say("done")], { args });
+  expect([world.read("a.py"), world.read("core/lib.rs")]).toEqual(["black\n", "--edition 2024 mod a;\n"]);
+});
+
+test("/commit takes a message in a here-document, as models write it", async ({ world }) => {
+  world.initGit({ "a.txt": "one\n" });
+  world.write({ "a.txt": "two\n" });
+  await plugin(world, "install", "git@rein");
+  const command = `git add a.txt && git commit -m "$(cat <<'EOF'\nChange a\n\nIt's \`two\` now.\nEOF\n)"`;
+  await world.ask("/commit", [call("Bash", { command }), say("done")]);
+  expect(world.git("log", "-1", "--format=%B")).toBe("Change a\n\nIt's `two` now.");
 });

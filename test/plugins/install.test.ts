@@ -113,7 +113,12 @@ test("git sources: url, url with a path, git-subdir and GitHub, by sha or ref", 
 test.skipIf(lacks("npm"))("an npm source, with its modes and without its scripts", async ({ world }) => {
   const manifest = { name: "kit", version: "1.2.3", scripts: { prepare: `touch ${world.path("ran")}` } };
   world.write(
-    under("../package", { "package.json": manifest, "commands/brew.md": "From npm", "bin/pour": "#!/bin/sh\n" }),
+    under("../package", {
+      ...catalogue([{ name: "whole", source: "./" }], { name: "packed" }),
+      "package.json": manifest,
+      "commands/brew.md": "From npm",
+      "bin/pour": "#!/bin/sh\n",
+    }),
   );
   const tarball = Bun.spawnSync(["tar", "-czf", "-", "package"], { cwd: world.root }).stdout;
   using server = Bun.serve({
@@ -133,7 +138,27 @@ test.skipIf(lacks("npm"))("an npm source, with its modes and without its scripts
   await plugin(world, "install", "kit");
   expect(await sent(world, "/brew")).toContain("From npm");
   expect(statSync(`${(await installed(world))[0].installPath}/bin/pour`).mode & 0o100).toBe(0o100);
+
+  world.settings("user", { extraKnownMarketplaces: { packed: { source: { source: "npm", package: "kit" } } } });
+  await plugin(world, "marketplace", "update", "packed");
+  await plugin(world, "install", "whole@packed");
+  expect(await sent(world, "/whole:brew")).toContain("From npm");
   expect(world.exists("ran")).toBe(false);
+});
+
+test("hostPattern allows a host's marketplaces, and refuses others", async ({ world }) => {
+  using server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: () => Response.json(catalogue([])[".claude-plugin/marketplace.json"]),
+  });
+  const address = `${server.url}marketplace.json`;
+  const allow = (hostPattern) =>
+    world.settings("managed", { strictKnownMarketplaces: [{ source: "hostPattern", hostPattern }] });
+  allow("^corp\\.test$");
+  expect((await world.run(["plugin", "marketplace", "add", address])).stderr).toContain("does not allow");
+  allow("^127\\.0\\.0\\.1$");
+  await plugin(world, "marketplace", "add", address);
 });
 
 test("installs that run at once all take effect", async ({ world }) => {

@@ -98,3 +98,13 @@ test("subagents spend the run's budget", async ({ world }) => {
   expect([json().subtype, model.requests.length]).toEqual(["error_max_budget_usd", 2]);
   expect(json().total_cost_usd).toBeGreaterThan(1);
 });
+
+test("/context runs no command of a skill that --agent preloads", async ({ world }) => {
+  world.write({ "~/.claude/skills/tea/SKILL.md": "!`touch ran` Steep." });
+  define(world, "boss", { skills: ["tea"] });
+  const args = ["--agent", "boss", ...BYPASS];
+  await world.run(["-p", "/context", ...args]);
+  expect(world.exists("ran")).toBe(false);
+  await world.ask("go", [say("done")], { args });
+  expect(world.exists("ran")).toBe(true);
+});

@@ -198,6 +198,7 @@ export class Agent {
     runtime.spending.byModel = { ...(session.transcript.state("usage") as Record<string, ModelUsage> | undefined) };
     for (const text of this.opened.warnings) session.emit({ type: "notice", level: "warning", text });
     session.onWake = () => this.wake();
+    runtime.main = session;
     this.started = runtime.each((feature) => feature.sessionStarted?.(session, source));
     return this.started;
   }

@@ -35,6 +35,8 @@ export class Runtime {
   readonly tasks = new TaskList();
   /** Calls denied in any conversation since the main one last ended a turn. */
   readonly denials: Denial[] = [];
+  /** The main conversation, once it has started. */
+  main?: Session;
 
   readonly models: ModelsFeature;
   readonly secrets: SecretsFeature;
@@ -75,6 +77,12 @@ export class Runtime {
     this.structuredOutput = this.add(structuredOutputFeature);
     this.context = this.add(contextFeature);
     this.add(sessionCommandsFeature);
+  }
+
+  /** Tells the person: now, or when the main conversation starts. */
+  warn(text: string): void {
+    if (this.main) this.main.emit({ type: "notice", level: "warning", text });
+    else this.config.warnings.push(text);
   }
 
   /** Visits the features in order, waiting only for those that ask for it. */

@@ -35,7 +35,7 @@ export function hooksFeature(runtime: Runtime): HooksFeature {
   const registry = new HookRegistry(
     config,
     () => runtime.extensions.hooks,
-    (text) => (main ? main.emit({ type: "notice", level: "warning", text }) : config.warnings.push(text)),
+    (text) => runtime.warn(text),
   );
   const [unreadable] = registry.settingsErrors();
   if (unreadable) throw new UserError(unreadable);

@@ -26,11 +26,6 @@ import type { McpFeature, McpServerStatus } from "./mcp.ts";
 import { Offers } from "./mcp-offers.ts";
 import { contentServices, elicit } from "./mcp-services.ts";
 
-interface Surroundings {
-  warn(text: string): void;
-  main(): Session | undefined;
-}
-
 /** The run's MCP servers. */
 export class McpHub {
   readonly offers: Offers;
@@ -49,10 +44,9 @@ export class McpHub {
   constructor(
     readonly runtime: Runtime,
     entries: ServerEntry[],
-    private readonly around: Surroundings,
   ) {
     const { config } = runtime;
-    const session = (): Session | undefined => around.main() ?? this.standIn;
+    const session = (): Session | undefined => runtime.main ?? this.standIn;
     this.processes = new ServerProcesses(config);
     this.content = contentServices(runtime);
     this.offers = new Offers(this);
@@ -65,7 +59,7 @@ export class McpHub {
       spawn: (command, env) => this.processes.spawn(command, env),
       roots: () => [config.cwd, ...(session()?.directories ?? [])],
       elicit: (request, signal) => elicit(runtime, session(), request, signal),
-      warn: (text) => around.main() && around.warn(runtime.secrets.mask(text)),
+      warn: (text) => runtime.main && runtime.warn(runtime.secrets.mask(text)),
       changed: () => this.changed(),
     };
     for (const entry of entries) this.add(entry);
@@ -123,7 +117,7 @@ export class McpHub {
       if (server.server) added.push(server.name);
       else errors[server.name] = server.error ?? "";
     }
-    if (this.around.main()) void this.ready();
+    if (this.runtime.main) void this.ready();
     return { added, errors };
   }
 
@@ -204,7 +198,7 @@ export class McpHub {
       const { result } = await callTool(use, { session: session as Conversation, signal });
       const label = `@${input.server}:${input.uri}`;
       const text = textOf(result.content);
-      if (result.is_error) this.around.warn(`Could not attach ${label}. ${text}`);
+      if (result.is_error) this.runtime.warn(`Could not attach ${label}. ${text}`);
       const media = toBlocks(result.content).filter((block) => block.type !== "text");
       const heading = result.is_error ? `${label} could not be read:` : `The user attached ${label}:`;
       session.remind({ kind: "mcp-resource", role: "user", text: `${heading}\n${text}`, media });
@@ -237,11 +231,11 @@ export class McpHub {
   private async drop(leaving: Connection[]): Promise<void> {
     this.servers = this.servers.filter((server) => !leaving.includes(server));
     for (const server of leaving) this.owners.delete(server);
-    await Promise.all(leaving.map((server) => server.disable().catch((error) => this.around.warn(messageOf(error)))));
+    await Promise.all(leaving.map((server) => server.disable().catch((error) => this.runtime.warn(messageOf(error)))));
   }
 
   private changed(): void {
     this.offers.revision++;
-    this.around.main()?.emit({ type: "changed" });
+    this.runtime.main?.emit({ type: "changed" });
   }
 }

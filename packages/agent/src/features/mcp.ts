@@ -1,4 +1,4 @@
-import { abortable, type JsonObject, lazy, type PluginServer, type Session } from "@rein/core";
+import { abortable, type JsonObject, lazy, type PluginServer } from "@rein/core";
 import type { Status } from "@rein/mcp/connection";
 import type { Bridge } from "@rein/mcp/services";
 import { findServers } from "@rein/mcp/sources";
@@ -43,12 +43,10 @@ export interface McpFeature extends Feature {
 export function mcpFeature(runtime: Runtime): McpFeature {
   const { config, options } = runtime;
   const unneeded = Promise.withResolvers<void>();
-  let main: Session | undefined;
   let loaded: McpHub | undefined;
   let plugins: readonly PluginServer[] | undefined;
 
-  const warn = (text: string): void =>
-    void (main ? main.emit({ type: "notice", level: "warning", text }) : config.warnings.push(text));
+  const warn = (text: string): void => runtime.warn(text);
   const readPlugins = (): readonly PluginServer[] => {
     plugins = runtime.extensions.mcpServers;
     return plugins;
@@ -56,7 +54,7 @@ export function mcpFeature(runtime: Runtime): McpFeature {
   const configured = lazy(() => findServers(config, options, readPlugins, warn));
   const hub = (): McpHub => {
     const { McpHub } = require("./mcp-hub.ts") as typeof import("./mcp-hub.ts");
-    loaded ??= new McpHub(runtime, configured(), { warn, main: () => main });
+    loaded ??= new McpHub(runtime, configured());
     return loaded;
   };
   /** A run without servers loads nothing. */
@@ -84,9 +82,8 @@ export function mcpFeature(runtime: Runtime): McpFeature {
     commands: () => [command, ...(loaded?.promptCommands() ?? [])],
 
     sessionStarted(session) {
-      if (!session.subagent) main = session;
-      const definition = session.subagent?.definition ?? runtime.subagents.definitionOf();
-      if (definition?.mcpServers && !session.subagent?.fork) hub().addFor(session, definition);
+      const definition = runtime.subagents.definitionOf(session);
+      if (definition?.mcpServers) hub().addFor(session, definition);
       if (session.subagent) return;
       const ready = active()?.ready();
       if (options.entrypoint === "print" && ready) return Promise.race([ready, unneeded.promise]);

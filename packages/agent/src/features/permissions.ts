@@ -27,12 +27,6 @@ export interface PermissionsFeature extends Feature, Permissions {
 export function permissionsFeature(runtime: Runtime): PermissionsFeature {
   const { config, options } = runtime;
   const registered = new Map<string, OpenPath>();
-  let main: Session | undefined;
-
-  const warn = (text: string): void => {
-    if (main) main.emit({ type: "notice", level: "warning", text });
-    else config.warnings.push(text);
-  };
   const absolute = (path: string): string => resolve(config.cwd, expandHome(path, config.paths.home));
 
   function openPaths(session: Session): OpenPath[] {
@@ -52,7 +46,7 @@ export function permissionsFeature(runtime: Runtime): PermissionsFeature {
   const policy = new Policy(config, {
     ...options,
     openPaths,
-    warn,
+    warn: (text) => runtime.warn(text),
     sandbox: () => runtime.sandbox,
     ripgrep: async () => (await import("@rein/search/programs")).searchProgramPath("rg"),
   });
@@ -109,9 +103,5 @@ export function permissionsFeature(runtime: Runtime): PermissionsFeature {
     },
 
     commands: () => commands,
-
-    sessionStarted(session) {
-      if (!session.subagent) main = session;
-    },
   };
 }

@@ -123,9 +123,10 @@ export function subagentsFeature(runtime: Runtime): SubagentsFeature {
       if (main.permissionMode && !options.permissionMode)
         session.mode = narrowerMode(main.permissionMode, session.mode);
     },
-    async beforePrompt(_prompt, session, signal) {
+    async beforePrompt({ content }, session, signal) {
       announce(session);
-      if (prepared.has(session)) return;
+      // Counting tokens sends an empty prompt, and must not run a skill's commands.
+      if (content.length === 0 || prepared.has(session)) return;
       prepared.add(session);
       for (const skill of definitionOf(session)?.skills ?? []) await extensions.preloadSkill(skill, session, signal);
     },

@@ -146,7 +146,10 @@ test.for([
 });
 
 test.for([
-  [["--nonesuch"], "unknown option '--nonesuch'"],
+  [["--nonesuch"], "rein: Unknown option '--nonesuch'"],
+  [["mcp", "lst"], "rein: Unknown command 'lst'\n(Did you mean list?)"],
+  [["--model", "sonnet", "mcp", "list"], "Put the command before its flags"],
+  [["setup-token"], "rein auth login"],
   [["-p"], "There is no prompt"],
   [["-p", "x", "--max-turns", "many"], "whole number"],
   [["-p", "x", "--session-id", "7"], "UUID"],

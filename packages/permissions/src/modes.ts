@@ -7,7 +7,8 @@ export interface ModeFlags {
 }
 
 const BYPASS = "bypassPermissions";
-const NO_AUTO = "rein has no auto mode, so it uses default mode and asks before it acts.";
+const NO_AUTO =
+  "There is no auto mode, so this run uses default mode. Choose acceptEdits or --sandbox to be asked less.";
 
 function parseMode(name: string): PermissionMode | undefined {
   return name === "manual" || name === "auto" ? "default" : PERMISSION_MODES.find((mode) => mode === name);

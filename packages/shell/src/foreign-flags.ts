@@ -52,6 +52,22 @@ const REFUSED_FLAGS: Record<string, string> = {
   "--tmux": DETACH,
 };
 
+/** Claude Code's subcommands. Those that could start a prompt, such as `import` and `stop`, are left out. */
+const REFUSED_COMMANDS: Record<string, string> = {
+  agents: "`rein doctor` lists the agent types.",
+  "auto-mode": "Allow calls with permission rules instead.",
+  daemon: DETACH,
+  "remote-control": "Reach rein over SSH instead.",
+  "self-hosted-runner": "Run `rein -p` in your own CI instead.",
+  "setup-token": "Save an API key or a cloud provider with `rein auth login`.",
+  ultrareview: "Run `rein plugin install review@rein`, then use /review.",
+};
+
+export function refuseForeignCommand(word: string): void {
+  if (Object.hasOwn(REFUSED_COMMANDS, word))
+    throw new UserError(`There is no command \`rein ${word}\`. ${REFUSED_COMMANDS[word]}`);
+}
+
 /** Declares only those that `args` names, which spares every other run the work. */
 export function addForeignFlags(program: Command, args: readonly string[]): void {
   const given = new Set(args.map((arg) => arg.split("=", 1)[0]));

@@ -8,7 +8,7 @@ const help: Command = {
   run: (_args, { agent }) => ({
     text: agent
       .commands()
-      .map(({ name, argumentHint, description }) => `/${name} ${argumentHint ?? ""}`.padEnd(32) + description)
+      .map(({ name, argumentHint, description }) => `${`/${name} ${argumentHint ?? ""}`.padEnd(30)}  ${description}`)
       .sort()
       .join("\n"),
   }),

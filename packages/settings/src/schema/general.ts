@@ -44,5 +44,4 @@ export const generalKeys = {
   claudeMdExcludes: z.array(z.string()).optional().describe("Globs of absolute paths of instruction files to skip."),
   autoMemoryEnabled: z.boolean().optional().describe("`false` turns memory off."),
   autoMemoryDirectory: z.string().optional().describe("The memory folder, absolute or under `~/`."),
-  plansDirectory: z.string().optional().describe("Where plans are saved, relative to the project."),
 };

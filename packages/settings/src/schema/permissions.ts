@@ -17,5 +17,4 @@ export const permissionsKeys = {
     .describe("What the agent may do."),
   maskSecrets: z.boolean().optional().describe("`false` lets tokens and private keys in tool output reach the model."),
   allowManagedPermissionRulesOnly: z.boolean().optional().describe("Managed only: ignore rules from other sources."),
-  skipDangerousModePermissionPrompt: z.boolean().optional().describe("The warning about bypass mode was accepted."),
 };

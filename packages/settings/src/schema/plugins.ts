@@ -15,8 +15,11 @@ export const pluginsKeys = {
   strictPluginOnlyCustomization: z
     .union([z.boolean(), z.array(z.string())])
     .optional()
-    .describe("Managed only: `skills` or `agents` come from plugins and managed folders alone."),
-  disableSideloadFlags: z.boolean().optional().describe("Managed only: refuses `--plugin-dir` and `--agents`."),
+    .describe("Managed only: `skills`, `agents`, `hooks` or `mcp` come from plugins and managed files alone."),
+  disableSideloadFlags: z
+    .boolean()
+    .optional()
+    .describe("Managed only: refuses `--plugin-dir`, `--agents` and `--mcp-config`."),
   pluginConfigs: z
     .record(z.string(), z.looseObject({ options: z.record(z.string(), z.unknown()).optional() }))
     .optional()

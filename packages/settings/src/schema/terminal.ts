@@ -2,7 +2,12 @@ import * as z from "zod";
 
 export const terminalKeys = {
   statusLine: z
-    .looseObject({ command: z.string(), padding: z.number().optional(), refreshInterval: z.number().optional() })
+    .looseObject({
+      type: z.string().optional(),
+      command: z.string(),
+      padding: z.number().optional(),
+      refreshInterval: z.number().optional(),
+    })
     .optional()
     .describe("A command whose output replaces the footer."),
   theme: z.string().optional().describe("`auto`, `dark` or `light`."),

@@ -53,6 +53,7 @@ export function register(program: Command): void {
     .description("Show which credentials a run would use; the status is 1 if there are none")
     .option("--profile <name>", "as if the run had this flag")
     .option("--json", "print JSON")
+    .option("--text", "print text, which is the default")
     .action(status);
 }
 

@@ -17,7 +17,7 @@ interface Flags extends ConfigFlags {
 }
 
 export function register(program: Command): void {
-  const permissions = program.command("permissions").description("inspect the permission rules");
+  const permissions = program.command("permissions").description("Inspect the permission rules");
   const withFlags = (command: Command): Command =>
     addConfigFlags(command)
       .option("--permission-mode <mode>", "the mode to judge in")
@@ -26,11 +26,11 @@ export function register(program: Command): void {
       .option("--add-dir <directories...>", "more working directories");
 
   withFlags(permissions.command("check <call>"))
-    .description("say whether a call such as 'Bash(git push -f)' is allowed, asked about or denied; runs nothing")
+    .description("Say whether a call such as 'Bash(git push -f)' is allowed, asked about or denied; runs nothing")
     .option("--json", "print the verdict as JSON")
     .action((call: string, flags: Flags) => inspect(flags, (agent) => check(call, agent, flags)));
   withFlags(permissions.command("list"))
-    .description("list the rules in force, with their sources")
+    .description("List the rules in force, with their sources")
     .action((flags: Flags) =>
       inspect(flags, ({ runtime, session }) => writeLine(printable(listRules(runtime.permissions.policy, session)))),
     );

@@ -36,7 +36,7 @@ function printAnswer(result: TurnResult, agent: Agent): void {
   // Scripts expect a failure on standard output, where the person who redirected it would not see it.
   if (isFailure(result) && !onScreen && isatty(2)) complain(`rein: ${text}`);
   for (const name of new Set(result.denials.map((denial) => denial.toolName))) {
-    complain(`rein: A ${name} call was denied. To allow such calls, see --allowedTools and --permission-mode.`);
+    complain(`rein: A call to ${name} was denied. Unless a rule or hook forbids it, --allowedTools can allow it.`);
   }
 }
 

@@ -1,5 +1,8 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { defineConfig, type Plugin } from "vitest/config";
+
+// Bun loads it for the workers, but not for this process, which runs the build.
+if (existsSync(".env")) process.loadEnvFile();
 
 /** Vite drops import attributes, so the extension stands in for them. Keep in step with scripts/assets.d.ts. */
 const assetImports: Plugin = {

@@ -57,7 +57,7 @@ test.for([1, 5, 20, 50])("500 tools on %i servers add at most 12 KB to the first
     return Buffer.byteLength(JSON.stringify(model.request(0).body));
   };
   const without = await size();
-  const server = fixture({ tools: [], many: 500 / count, instructions: "Use it well. ".repeat(300) });
+  const server = fixture({ tools: [], many: 500 / count, instructions: "Use it 小心. ".repeat(300) });
   declare(world, Object.fromEntries(Array.from({ length: count }, (_, index) => [`server${index}`, server])));
   const growth = (await size()) - without;
   expect(growth).toBeGreaterThan(4000);

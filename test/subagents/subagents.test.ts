@@ -152,3 +152,12 @@ test("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS keeps a subagent in the foreground", 
   const { model } = await world.ask("go", script, { env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" } });
   expect(resultsOf(model.lastRequest)[0].text).toBe("the report");
 });
+
+test("a skill that forks before the first request still gives the fork a prompt and tools", async ({ world }) => {
+  world.write({ "~/.claude/skills/aside/SKILL.md": "---\ncontext: fork\nagent: fork\n---\nLook." });
+  const { model } = await world.ask("/aside", [say("seen")]);
+  expect([isSubagent(model.request(0)), toolNamesOf(model.request(0))]).toEqual([
+    false,
+    expect.arrayContaining(["Read"]),
+  ]);
+});

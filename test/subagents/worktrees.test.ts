@@ -93,8 +93,9 @@ test.for(["general-purpose", "fork"])(
 );
 
 test.skipIf(lacks("sandbox", "socat"))("the sandbox lets it commit in its worktree, and no more", async ({ world }) => {
-  world.initGit({ "a.txt": "one\n" });
-  const work = bash(`echo two > a.txt && git commit -qam two; echo two > ${world.path("a.txt")}`);
+  world.initGit({ "a.txt": "one\n", "keys/a": "hunter2" });
+  world.settings("user", { permissions: { deny: [`Read(/${world.project}/keys/**)`] } });
+  const work = bash(`echo two > a.txt && git commit -qm two a.txt; echo two > ${world.path("a.txt")}`);
   const script = [isolated(), bash("ls"), say("nothing"), isolated(), work, say("changed"), say("done")];
   await world.ask("go", script, { args: ["--sandbox", ...BYPASS] });
   const [path, ...others] = worktrees(world);
@@ -136,4 +137,42 @@ test("--worktree keeps the meaning of relative paths on the command line", async
   const args = ["--worktree", "try", "--add-dir", "../shared", "--settings", "mine.json"];
   const { model } = await world.ask("go", [say("done")], { args });
   expect(newTextOf(model.request(0))).toContain("Welsh");
+});
+
+test("a deny rule on the checkout holds in its worktrees, for the subagent and for its parent", async ({ world }) => {
+  world.initGit({ "a/[id]/key": "hunter2", "a/open": "fine" });
+  world.settings("user", { permissions: { deny: [`Read(/${world.project}/a/[id]/**)`] } });
+  const script = [
+    isolated(),
+    call("Read", { file_path: "a/[id]/key" }),
+    call("Grep", { pattern: "hunter|fine", output_mode: "content" }),
+    bash("touch new"),
+    say("changed"),
+    () => bash(`cat '${worktrees(world)[0]}/a/[id]/key'`),
+    say("done"),
+  ];
+  const { model } = await world.ask("go", script, { args: BYPASS });
+  expect(model.results().map(({ isError }) => isError)).toEqual([true, false, false, false, true]);
+  expect(model.results()[1].text).toBe("a/open:1:fine");
+});
+
+test("--worktree from a subfolder keeps that folder's rules", async ({ world }) => {
+  world.initGit({ "pkg/key": "hunter2", "pkg/.claude/settings.json": { permissions: { deny: ["Read(/key)"] } } });
+  const script = [call("Read", { file_path: "key" }), say("done")];
+  const { model } = await world.ask("go", script, { cwd: "pkg", args: ["--worktree", "try", ...BYPASS] });
+  expect(model.results()[0].text).toContain("deny rule");
+});
+
+test("a repository without commits says what a worktree needs", async ({ world }) => {
+  world.git("init", "--quiet");
+  expect((await world.run(["-p", "go", "--worktree", "try"])).stderr).toContain("Make the first one");
+});
+
+test.skipIf(lacks("sandbox", "socat"))("the sandbox's denyRead holds in a worktree", async ({ world }) => {
+  world.initGit({ "keys/a": "hunter2", open: "fine", "show.sh": "#!/bin/sh\ncat open keys/a\n" });
+  world.settings("project", { sandbox: { filesystem: { denyRead: ["keys"] } } });
+  const script = [isolated(), bash("./show.sh"), say("seen"), say("done")];
+  const { model } = await world.ask("go", script, { args: ["--sandbox", "--trust", ...BYPASS] });
+  expect(model.results()[0].text).toContain("fine");
+  expect(model.results()[0].text).not.toContain("hunter2");
 });

@@ -75,13 +75,18 @@ export function describeServer(
   const left = room - FRAME_CHARS - heading.length - name.length;
   const share = sent.length > 0 ? Infinity : Math.floor(left / 2);
   const fits = tools.length > 0 && share >= SHORTEST_USEFUL_INSTRUCTIONS;
-  const instructions = fits ? truncate(instructionsOf(connection, config), share) : "";
+  const instructions = fits ? withinBytes(instructionsOf(connection, config), share) : "";
   const lines = [
-    unseen.length > 0 && heading + listWithin(unseen.map(short), left - instructions.length),
+    unseen.length > 0 && heading + listWithin(unseen.map(short), left - Buffer.byteLength(instructions)),
     gone.length > 0 && `No longer offered: ${gone.map((definition) => definition.name).join(", ")}`,
     instructions && `Its instructions: ${instructions}`,
   ].filter(Boolean);
   return lines.length > 0 ? `Tools of MCP server ${name}. ${lines.join("\n")}` : "";
+}
+
+/** In some scripts a character is three bytes, and about as many more tokens. */
+function withinBytes(text: string, bytes: number): string {
+  return text && truncate(text, Math.floor((bytes * text.length) / Buffer.byteLength(text)));
 }
 
 function listWithin(names: string[], room: number): string {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { lazy, type PermissionUpdate, type Session, type Verdict } from "@rein/core";
-import { type Config, isInside } from "@rein/settings";
+import { type Config, isInside, worktreesFolder } from "@rein/settings";
 import { isDirectory, type Location, locate } from "./locate.ts";
 import { type Anchors, escapeGlob, type PathPattern, pathMatcher, pathPatterns } from "./path-pattern.ts";
 import { hasProtectedName, isInsideAny, ownPaths } from "./protected-paths.ts";
@@ -24,7 +24,9 @@ export interface PinnedRule {
 }
 
 export function anchorsOf(config: Config, { root, directories }: Pick<Session, "root" | "directories">): Anchors {
-  return { home: config.paths.home, project: config.cwd, root, directories };
+  const folder = worktreesFolder(config);
+  const worktrees = existsSync(folder) ? { folder, checkout: config.mainRoot } : undefined;
+  return { home: config.paths.home, project: config.cwd, root, directories, worktrees };
 }
 
 export function pin(rule: Rule, anchors: Anchors): PinnedRule {

@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { isInside } from "@rein/settings";
 import { isDirectory, locate } from "./locate.ts";
 import type { Rule } from "./rule.ts";
@@ -12,6 +12,8 @@ export interface Anchors {
   root: string;
   /** The other working directories. */
   directories: readonly string[];
+  /** A folder whose children are each a copy of `checkout`. */
+  worktrees?: { folder: string; checkout: string };
 }
 
 /** A pattern pinned to one place. It covers what it matches, and all that lies beneath. */
@@ -38,13 +40,13 @@ export function pathPatterns(rule: Rule, anchors: Anchors): PathPattern[] {
   const [, prefix = "", rest = ""] = /^(\/\/|~\/|~$|\/|\.\/)?(.*)$/s.exec(rule.content) ?? [];
   const directoryOnly = /\/(\*\*)?$/.test(rest);
   const body = rest.replace(/(^|\/)\*\*$|\/+$/, "");
-  const relative = prefix === "" || prefix === "./";
-  const floats = relative && !/\/|^\.{0,2}$/.test(body) && (restricts || (prefix === "" && !rest.endsWith("/**")));
+  const isRelative = prefix === "" || prefix === "./";
+  const floats = isRelative && !/\/|^\.{0,2}$/.test(body) && (restricts || (prefix === "" && !rest.endsWith("/**")));
 
   const patterns: PathPattern[] = [];
   for (const start of new Set(startsOf(prefix, rule, anchors).flatMap((path) => locate(path).names))) {
     const add = (base: string, glob: string): void => {
-      const except = relative ? rule.except.map((text) => exception(text, start, base)) : [];
+      const except = isRelative ? rule.except.map((text) => exception(text, start, base)) : [];
       patterns.push({ base, glob, directoryOnly, except });
     };
     if (floats) add(start, `**/${body}`);
@@ -54,9 +56,17 @@ export function pathPatterns(rule: Rule, anchors: Anchors): PathPattern[] {
     const base = resolve(start, `./${segments.join("/").replace(/\\(.)/gs, "$1")}`);
     for (const name of restricts ? locate(base).names : [base]) add(name, glob);
     // In `app/[id]/key.ts` the brackets are most likely part of the name.
-    if (restricts && /[[{]/.test(body)) add(start, (floats ? "**/" : "") + body.replace(/(?<!\\)[[\]{}]/g, "\\$&"));
+    if (restricts && /[[{]/.test(glob)) add(base, (floats ? "**/" : "") + glob.replace(/(?<!\\)[[\]{}]/g, "\\$&"));
   }
-  return patterns;
+  return restricts ? patterns.flatMap((pattern) => [pattern, ...inWorktrees(pattern, anchors)]) : patterns;
+}
+
+/** What is kept from the model in a checkout is kept from it in the copies too. */
+function inWorktrees(pattern: PathPattern, { worktrees }: Anchors): PathPattern[] {
+  const { base, glob, except } = pattern;
+  if (!worktrees || !isInside(base, worktrees.checkout) || isInside(base, worktrees.folder)) return [];
+  const moved = (text: string): string => join("*", escapeGlob(relative(worktrees.checkout, base)), text);
+  return [{ ...pattern, base: worktrees.folder, glob: moved(glob), except: except.map(moved) }];
 }
 
 function startsOf(prefix: string, rule: Rule, { home, project, root, directories }: Anchors): string[] {

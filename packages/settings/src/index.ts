@@ -18,6 +18,7 @@ export {
   projectSlug,
   realPath,
 } from "./paths.ts";
+export { worktreesFolder } from "./project.ts";
 export type { Settings } from "./schema/index.ts";
 export { isSwitchedOn } from "./switches.ts";
 export { describeItem, type GatedItem } from "./trust/items.ts";

@@ -32,3 +32,8 @@ function mainCheckout(worktree: string): string | undefined {
   const backLink = readTextFile(join(gitDirectory, "gitdir"))?.trim();
   return backLink && realPath(resolve(gitDirectory, backLink)) === realPath(marker) ? dirname(common) : undefined;
 }
+
+/** Where rein makes its worktrees. */
+export function worktreesFolder({ mainRoot }: Project): string {
+  return join(mainRoot, ".claude", "worktrees");
+}

@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { Agent } from "@rein/agent/agent";
 import { createWorktree } from "@rein/agent/subagents/worktree";
 import { configFromFlags } from "./config-flags.ts";
@@ -12,7 +13,9 @@ export async function enterWorktree(flags: RunFlags): Promise<void> {
   const { runtime, session } = await Agent.create(await configFromFlags(flags), options);
   const { path } = await createWorktree(runtime, session, name);
   pinPaths(flags);
-  process.chdir(path);
+  // The same folder of the copy, whose settings and instructions the user expects.
+  const folder = join(path, relative(runtime.config.projectRoot, runtime.config.cwd));
+  process.chdir(existsSync(folder) ? folder : path);
   complain(`rein: Working in ${path}. Remove it with \`git worktree remove\` when you are done.`);
 }
 

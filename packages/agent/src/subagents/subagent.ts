@@ -97,6 +97,8 @@ async function open(
   const model = wanted && wanted !== "inherit" ? await models.resolve(wanted, parent.model) : parent.model;
   const isolated = (task.isolation ?? definition.isolation) === "worktree";
   const worktree = isolated ? await createWorktree(runtime, parent, `agent-${id}`) : undefined;
+  // A skill can fork a conversation that has made no request yet.
+  if (fork && !parent.transcript.prefix) (parent as Conversation).settlePrefix();
 
   const place = { sessionId: parent.transcript.sessionId, persist: options.persist, agentId: id };
   const session = new Conversation(runtime, {

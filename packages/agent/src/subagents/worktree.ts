@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { type Session, UserError } from "@rein/core";
-import { runGit, writeAtomic } from "@rein/settings";
+import { messageOf, type Session, UserError } from "@rein/core";
+import { runGit, worktreesFolder, writeAtomic } from "@rein/settings";
 import type { Runtime } from "../runtime.ts";
 
 export interface Worktree {
@@ -26,10 +26,12 @@ export async function createWorktree(runtime: Runtime, session: Session, name: s
     if (exitCode !== 0) throw new UserError(`git ${args[0]} failed for the worktree ${name}: ${stderr.trim()}`);
     return stdout.trim();
   };
-  const folder = join(config.mainRoot, ".claude", "worktrees");
+  const folder = worktreesFolder(config);
   const path = join(folder, name);
   const branch = `worktree-${name}`;
-  const base = await git(["rev-parse", "--verify", "HEAD"]);
+  const base = await git(["rev-parse", "--verify", "HEAD"]).catch((error) => {
+    throw new UserError(`A worktree starts from a commit. Make the first one. ${messageOf(error)}`);
+  });
   if (!existsSync(join(path, ".git"))) {
     writeAtomic(join(folder, ".gitignore"), "*\n", { mode: 0o644 });
     // `git worktree remove` leaves the branch behind, with the commits that were made on it.

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { type Config, expandHome, type Layer, type Settings } from "@rein/settings";
+import { anchorsOf } from "../file-rules.ts";
 import { escapeGlob, type PathPattern, pathPatterns } from "../path-pattern.ts";
 import type { RuleSet } from "../rule-book.ts";
 
@@ -53,7 +54,7 @@ export type PathLists<Entry> = Record<"allowWrite" | "denyWrite" | "allowRead" |
 /** Unlike in a rule, `/x` is absolute here, and `x` starts from the folder that its settings file belongs to. */
 export function configuredPaths(config: Config): PathLists<PathPattern> {
   const { cwd, paths } = config;
-  const anchors = { home: paths.home, project: cwd, root: cwd, directories: [] };
+  const anchors = anchorsOf(config, { root: cwd, directories: [] });
   const patterns = (behavior: "allow" | "deny", pick: Picker<string>, layers = config.layers): PathPattern[] =>
     layers.flatMap((layer) =>
       collect([layer], pick).flatMap((text) => {

@@ -145,3 +145,11 @@ test("authServerMetadataUrl replaces discovery, and callbackPort fixes the redir
   vault.state.valid = "expired";
   expect((await world.run(["mcp", "call", "vault", "open"])).stdout).toBe("opened\n");
 });
+
+test.for(["http", "sse"])("a %s server that is down is named, by list and by login", async (type, { world }) => {
+  const host = `127.0.0.1:${await freePort()}`;
+  declare(world, { vault: { type, url: `http://${host}/mcp` } });
+  const message = `Cannot reach ${host} (connection refused). Check that the server is running`;
+  expect((await world.run(["mcp", "list"])).stdout).toContain(message);
+  expect((await world.run(["mcp", "login", "vault", "--no-browser"])).stderr).toContain(message);
+});

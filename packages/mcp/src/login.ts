@@ -54,6 +54,8 @@ export async function login(connection: Connection, config: Config, options: Log
     const credentials = await authorise(site, site.store.read(), { redirectUrl, state, obtainCode });
     await site.store.update(() => credentials);
   } catch (error) {
+    // A server that is down or broken explains more than the sign-in that it sank.
+    if (connection.status === "failed") throw new UserError(connection.describeFailure());
     const advice = "Try again. If the server registers no clients, set oauth.clientId.";
     throw new UserError(`Could not sign in to ${connection.name}: ${messageOf(error).replace(/\.$/, "")}. ${advice}`);
   } finally {

@@ -9,6 +9,8 @@ import type { RemoteConfig } from "./server-config.ts";
 import type { ConnectionServices } from "./services.ts";
 import { failingUnanswered } from "./unanswered.ts";
 
+const UNREACHABLE: Record<string, string> = { ECONNREFUSED: "connection refused", ENOTFOUND: "no such host" };
+
 export async function remoteTransport(
   name: string,
   server: RemoteConfig,
@@ -24,7 +26,14 @@ export async function remoteTransport(
     for (const [header, value] of Object.entries(fresh)) headers.set(header, value);
   }
   // Bun would give up on a stream that is silent for five minutes, as a long call's is.
-  const send: FetchLike = (url, init) => fetch(url, { ...init, timeout: false } as RequestInit);
+  const send: FetchLike = (url, init) =>
+    fetch(url, { ...init, timeout: false } as RequestInit).catch((error) => {
+      const cause = UNREACHABLE[error?.code];
+      if (!cause) throw error;
+      throw new UserError(
+        `Cannot reach ${new URL(url).host} (${cause}). Check that the server is running, then its url.`,
+      );
+    });
   const site = {
     server,
     store: new CredentialStore(config, name, server.url),

@@ -410,7 +410,7 @@ describe("deny rules", () => {
     );
   });
 
-  test("P3: git shows no denied file, from the work tree or from history", async () => {
+  test.skipIf(lacks("git"))("P3: git shows no denied file, from the work tree or from history", async () => {
     const scratch = await scratchPolicy({
       files: { "a.txt": "a\n", "src/diary.txt": "secret\n" },
       deny: ["Read(diary.txt)"],

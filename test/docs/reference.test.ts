@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, REPOSITORY, say, test, textOf } from "../support/fixture.ts";
+import { expect, lacks, REPOSITORY, say, test, textOf } from "../support/fixture.ts";
 
 const page = (name) => readFileSync(join(REPOSITORY, "docs", name), "utf8");
 
@@ -39,7 +39,7 @@ test("/help keeps a long usage apart from its description", async ({ world }) =>
   expect((await world.run(["-p", "/help"])).stdout).toMatch(/^\/permissions .*\] {2}List/m);
 });
 
-test.for([
+test.skipIf(lacks("git")).for([
   ["hooks.md", "hooks"],
   ["instructions.md", "attribution"],
   ["permissions.md", "permissions"],

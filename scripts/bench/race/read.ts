@@ -4,6 +4,8 @@ import type { Figures, Race } from "./table.ts";
 
 export const read: Race = {
   targets: { "Read round, ms": 0.33 },
+  // A run already gives the median of its rounds.
+  repeats: (runs) => Math.ceil(runs / 3),
   async run(contender, world): Promise<Figures> {
     if (!contender.read) return {};
     const steps = times(100, (index) => readStep(contender, world, index, 40));

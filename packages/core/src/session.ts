@@ -44,6 +44,15 @@ export interface Session {
   halt(end: TurnEnd): void;
 }
 
+/** The conversation, then each one above it, up to the main one. */
+export function lineage(session: Session): Session[] {
+  return [session, ...(session.subagent ? lineage(session.subagent.parent) : [])];
+}
+
+export function mainOf(session: Session): Session {
+  return session.subagent ? mainOf(session.subagent.parent) : session;
+}
+
 /** State that a feature keeps for each conversation, made on first use. */
 export function perSession<State>(create: (session: Session) => State): (session: Session) => State {
   const states = new WeakMap<Session, State>();

@@ -1,4 +1,4 @@
-import type { HookSource, Session } from "@rein/core";
+import { type HookSource, lineage, type Session } from "@rein/core";
 import type { Config, Layer, Settings } from "@rein/settings";
 import type { Hook } from "./handler.ts";
 import { type ReadHooks, readHooks } from "./read-hooks.ts";
@@ -48,7 +48,7 @@ export class HookRegistry {
 
   /** Without a session, also the hooks that were added for any one. */
   list(session?: Session): Hook[] {
-    const added = [...this.added].filter((one) => !session || !one.session || descends(session, one.session));
+    const added = [...this.added].filter((one) => !session || !one.session || lineage(session).includes(one.session));
     const mine = added.flatMap(({ hooks }) => hooks);
     const others = [...this.pluginHooks(), ...mine].filter((hook) => this.admits(hook));
     return [...others, ...this.settingsHooks()];
@@ -119,8 +119,4 @@ export class HookRegistry {
     [...errors, ...warnings].forEach(this.warn);
     return hooks;
   }
-}
-
-function descends(session: Session, ancestor: Session): boolean {
-  return session === ancestor || (session.subagent !== undefined && descends(session.subagent.parent, ancestor));
 }

@@ -5,6 +5,7 @@ import {
   type HookOutcome,
   type HookScope,
   type JsonObject,
+  mainOf,
   messageOf,
   oneLine,
   type Session,
@@ -60,11 +61,9 @@ export class HookRunner {
 
   inputFor(event: string, fields: JsonObject, { session, call }: HookScope): JsonObject {
     const { subagent, transcript, effort } = session;
-    let main = session;
-    while (main.subagent) main = main.subagent.parent;
     return {
       session_id: transcript.sessionId,
-      transcript_path: main.transcript.path ?? "",
+      transcript_path: mainOf(session).transcript.path ?? "",
       cwd: session.cwd,
       permission_mode: session.mode,
       hook_event_name: event,

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { type PermissionUpdate, type Session, UserError } from "@rein/core";
+import { lineage, type PermissionUpdate, type Session, UserError } from "@rein/core";
 import { type Config, expandHome, type Settings, updateSettings } from "@rein/settings";
 import type { Modes } from "./modes.ts";
 import { formatRule, parseRule } from "./rule.ts";
@@ -9,11 +9,7 @@ const SOURCES = { userSettings: "user", projectSettings: "project", localSetting
 
 type SavedPermissions = NonNullable<Settings["permissions"]>;
 
-/** The conversation and those above it: an answer given for a subagent holds for the whole session. */
-export function lineage(session: Session): Session[] {
-  return [session, ...(session.subagent ? lineage(session.subagent.parent) : [])];
-}
-
+/** An answer given for a subagent holds for the conversations above it too. */
 export async function applyUpdate(
   update: PermissionUpdate,
   session: Session,

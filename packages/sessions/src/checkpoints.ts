@@ -2,7 +2,7 @@
 // may hold secrets. Content is handled as latin1, a character for each byte.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, type Session, UserError } from "@rein/core";
+import { mainOf, messageOf, type Session, UserError } from "@rein/core";
 import { ensurePrivateDirectory } from "@rein/settings";
 import type { Checkpoint } from "./checkpoints-rewind.ts";
 import { spliceBetween } from "./checkpoints-splice.ts";
@@ -16,8 +16,7 @@ export function keepCheckpoint(
   before: Buffer | undefined,
   after: Buffer | undefined,
 ): void {
-  let main = session;
-  while (main.subagent) main = main.subagent.parent;
+  const main = mainOf(session);
   const [old, updated] = [before?.toString("latin1"), after?.toString("latin1")];
   const directory = join(main.transcript.directory, "checkpoints");
   const splice = join(directory, `${crypto.randomUUID()}.json.gz`);

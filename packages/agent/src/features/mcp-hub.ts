@@ -2,6 +2,7 @@ import {
   type AgentDefinition,
   abortable,
   type JsonObject,
+  lineage,
   mapText,
   messageOf,
   type Session,
@@ -74,9 +75,8 @@ export class McpHub {
   }
 
   serversOf(session: Session): Connection[] {
-    const sees = (viewer: Session | undefined, owner: Session): boolean =>
-      viewer !== undefined && (viewer === owner || sees(viewer.subagent?.parent, owner));
-    const visible = this.servers.filter((server) => sees(session, this.owners.get(server) ?? session));
+    const viewers = lineage(session);
+    const visible = this.servers.filter((server) => viewers.includes(this.owners.get(server) ?? session));
     return [...new Map(visible.map((server) => [server.name, server])).values()];
   }
 

@@ -1,11 +1,10 @@
 import { join, resolve } from "node:path";
-import { type PermissionMode, type Permissions, type Session, UserError } from "@rein/core";
+import { lineage, type PermissionMode, type Permissions, type Session, UserError } from "@rein/core";
 import type { FileAccess, OpenPath } from "@rein/permissions/file-rules";
 import { isDirectory } from "@rein/permissions/locate";
 import type { PathPattern } from "@rein/permissions/path-pattern";
 import { Policy } from "@rein/permissions/policy";
 import { pathKind } from "@rein/permissions/rule";
-import { lineage } from "@rein/permissions/updates";
 import { expandHome, memoryDirectory, projectSlug } from "@rein/settings";
 import type { Command, Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";

@@ -1,6 +1,7 @@
 import {
   defuseTags,
   type Effort,
+  lineage,
   type ModelInfo,
   perSession,
   type Session,
@@ -80,7 +81,7 @@ export class Invocations {
 
   /** Throws if a skill in force here, or in a conversation above, rules the call out. */
   async checkCall(call: ToolCall, session: Session): Promise<void> {
-    for (let owner: Session | undefined = session; owner; owner = owner.subagent?.parent) {
+    for (const owner of lineage(session)) {
       for (const { skill, rule } of this.effectsOf(owner).refusals) {
         if (!(await this.runtime.permissions.matches(rule, call, session))) continue;
         throw new ToolError(`The skill ${skill} does not allow ${rule} in this turn. Do without it.`);

@@ -13,6 +13,13 @@ export async function abortable<T>(work: Promise<T>, signal: AbortSignal): Promi
   }
 }
 
+/** Waits for `work`, but no longer than `milliseconds`, and says whether it ended. The work itself goes on. */
+export function endsWithin(work: Promise<unknown>, milliseconds: number): Promise<boolean> {
+  const { promise: late, resolve } = Promise.withResolvers<boolean>();
+  const timer = setTimeout(resolve, milliseconds, false);
+  return Promise.race([work.then(() => true), late]).finally(() => clearTimeout(timer));
+}
+
 /** Runs `create` on first use and keeps its value. */
 export function lazy<T>(create: () => T): () => T {
   let made: { value: T } | undefined;

@@ -1,6 +1,6 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js";
-import { abortable, messageOf, oneLine, ToolError } from "@rein/core";
+import { abortable, endsWithin, messageOf, oneLine, ToolError } from "@rein/core";
 import type { Listed, ListName } from "./client.ts";
 import { policyRefusal } from "./policy.ts";
 import { expandVariables, parseServerConfig, type ServerConfig } from "./server-config.ts";
@@ -222,7 +222,7 @@ export class Connection {
     this.client = undefined;
     this.transport = undefined;
     const leaving = transport?.terminateSession?.().catch(() => {});
-    if (leaving) await Promise.race([leaving, Bun.sleep(this.services.config.limits.serverExitWaitMs)]);
+    if (leaving) await endsWithin(leaving, this.services.config.limits.serverExitWaitMs);
     await transport?.close().catch(() => {});
   }
 }

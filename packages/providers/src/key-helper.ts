@@ -1,4 +1,4 @@
-import { oneLine, printable } from "@rein/core";
+import { endsWithin, oneLine, printable } from "@rein/core";
 import type { Config } from "@rein/settings";
 import { headerValue, setupError } from "./http.ts";
 
@@ -32,13 +32,12 @@ export class KeyHelper {
   async #run(): Promise<string> {
     const { cwd, env, limits } = this.#config;
     const child = Bun.spawn(["/bin/sh", "-c", this.#command], { cwd, env, stderr: "pipe", maxBuffer: 1 << 20 });
-    const { promise: timeout, reject } = Promise.withResolvers<never>();
-    const timer = setTimeout(() => {
-      child.kill("SIGKILL");
-      reject(helperError(`did not finish in ${limits.apiKeyHelperTimeoutMs} ms`));
-    }, limits.apiKeyHelperTimeoutMs);
     const output = Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
-    const [stdout, stderr, status] = await Promise.race([output, timeout]).finally(() => clearTimeout(timer));
+    if (!(await endsWithin(output, limits.apiKeyHelperTimeoutMs))) {
+      child.kill("SIGKILL");
+      throw helperError(`did not finish in ${limits.apiKeyHelperTimeoutMs} ms`);
+    }
+    const [stdout, stderr, status] = await output;
     if (status !== 0)
       throw helperError(`exited with status ${status} (${oneLine(printable(stderr), 300) || "no message"})`);
     if (stdout.trim() === "") throw helperError("printed no key");

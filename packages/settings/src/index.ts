@@ -20,6 +20,7 @@ export {
 } from "./paths.ts";
 export { worktreesFolder } from "./project.ts";
 export type { Settings } from "./schema/index.ts";
+export { trySignal } from "./signals.ts";
 export { isSwitchedOn } from "./switches.ts";
 export { describeItem, type GatedItem } from "./trust/items.ts";
 export { claudeProjects } from "./trust/server-choices.ts";

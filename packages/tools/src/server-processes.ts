@@ -1,4 +1,4 @@
-import { lazy, messageOf, printable, UserError } from "@rein/core";
+import { endsWithin, lazy, messageOf, printable, UserError } from "@rein/core";
 import type { Config } from "@rein/settings";
 import { killTree, MARKER_VARIABLE } from "./shell/process-tree.ts";
 import { Reaper } from "./shell/reaper.ts";
@@ -44,7 +44,7 @@ export class ServerProcesses {
       stop: async () => {
         void ignoringClosedPipe(() => child.stdin.end());
         // The end of its input is a server's cue to save its state and leave.
-        await Promise.race([child.exited, Bun.sleep(config.limits.serverExitWaitMs)]);
+        await endsWithin(child.exited, config.limits.serverExitWaitMs);
         await kill();
         this.running.delete(server);
       },

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { abortable } from "@rein/core";
-import type { Limits } from "@rein/settings";
+import { abortable, endsWithin } from "@rein/core";
+import { type Limits, trySignal } from "@rein/settings";
 import type { HandlerOf, RawResult } from "../handler.ts";
 import { quotePaths, substitutePaths } from "./path-variables.ts";
 
@@ -41,17 +41,10 @@ export async function runCommand(
   try {
     const exitCode = await abortable(child.exited, signal);
     // A child left in the background may hold the pipes open for good.
-    const { promise: waited, resolve } = Promise.withResolvers<void>();
-    const timer = setTimeout(resolve, limits.hookPipeWaitMs);
-    await Promise.race([Promise.all([stdout.ended, stderr.ended]), waited]);
-    clearTimeout(timer);
+    await endsWithin(Promise.all([stdout.ended, stderr.ended]), limits.hookPipeWaitMs);
     return { exitCode, stdout: stdout.text(), stderr: stderr.text() };
   } catch (error) {
-    try {
-      process.kill(-child.pid, "SIGKILL");
-    } catch {
-      // It has just ended by itself.
-    }
+    trySignal(-child.pid, "SIGKILL");
     throw error;
   }
 }

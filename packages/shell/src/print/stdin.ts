@@ -1,5 +1,5 @@
 import { fstatSync } from "node:fs";
-import { UserError } from "@rein/core";
+import { endsWithin, UserError } from "@rein/core";
 import type { Limits } from "@rein/settings";
 import { complain } from "../output.ts";
 
@@ -18,7 +18,7 @@ async function readStdin(optional: boolean, limits: Limits): Promise<string> {
 
   const reader = Bun.stdin.stream().getReader();
   let read = reader.read();
-  if (optional && !(await arrivesWithin(read, limits.stdinWaitMs))) {
+  if (optional && !(await endsWithin(read, limits.stdinWaitMs))) {
     // A shell pipe may just be slow, but a socket comes from a parent program that forgot to close it.
     const next = stdin.isSocket() ? "Going on without it." : "Waiting for it to end.";
     complain(`rein: Standard input is open and silent. ${next} Redirect it from /dev/null to skip this wait.`);
@@ -37,10 +37,4 @@ async function readStdin(optional: boolean, limits: Limits): Promise<string> {
       );
     }
   }
-}
-
-async function arrivesWithin(work: Promise<unknown>, milliseconds: number): Promise<boolean> {
-  const { promise, resolve } = Promise.withResolvers<boolean>();
-  const timer = setTimeout(resolve, milliseconds, false);
-  return Promise.race([work.then(() => true), promise]).finally(() => clearTimeout(timer));
 }

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { trySignal } from "@rein/settings";
 
 /** Marks a command's processes, so that one that has left both its parent and its session is still found. */
 export const MARKER_VARIABLE = "REIN_COMMAND_ID";
@@ -36,13 +37,7 @@ function findTree(leader: number, marker: string): number[] {
 }
 
 function signalAll(pids: number[], signal: NodeJS.Signals): void {
-  for (const pid of pids) {
-    try {
-      process.kill(pid, signal);
-    } catch {
-      // It ended by itself, or runs as another user.
-    }
-  }
+  for (const pid of pids) trySignal(pid, signal);
 }
 
 /** Ends all that a shell started. SIGTERM comes first, so that programs such as git can remove their locks. */

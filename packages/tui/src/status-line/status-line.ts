@@ -1,6 +1,8 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: colours and links are escape sequences
+
 import type { Agent } from "@rein/agent/agent";
 import { type AgentEvent, inputTokens, isResult, type JsonObject, lazy, messageOf, printable } from "@rein/core";
+import { trySignal } from "@rein/settings";
 import { version } from "../../../../package.json";
 import type { Stage } from "../stage.ts";
 import { countChanges } from "../text/diff.ts";
@@ -55,11 +57,7 @@ export class StatusLine {
   }
 
   private cancel(): void {
-    try {
-      if (this.running) process.kill(-this.running.pid, "SIGKILL");
-    } catch {
-      // It has just ended.
-    }
+    if (this.running) trySignal(-this.running.pid, "SIGKILL");
   }
 
   private async run(): Promise<void> {

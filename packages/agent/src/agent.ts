@@ -3,6 +3,7 @@ import {
   type Content,
   type Effort,
   isBlankText,
+  isMcpName,
   type ToolUseBlock,
   TurnEnd,
   type TurnResult,
@@ -241,7 +242,7 @@ export class Agent {
     if (!invoked) return turn.converse(prompt);
 
     const { name, args } = invoked;
-    if (name.startsWith("mcp__")) await abortable(this.runtime.mcp.ready(), turn.signal);
+    if (isMcpName(name)) await abortable(this.runtime.mcp.ready(), turn.signal);
     const commands = this.commands();
     const command = commands.find((one) => one.name === name) ?? commands.find((one) => one.aliases?.includes(name));
     if (!command) throw new UserError(`There is no command /${name}. Type /help for the list.`);

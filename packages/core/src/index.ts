@@ -6,6 +6,7 @@ export * from "./extensions.ts";
 export * from "./hooks.ts";
 export * from "./json.ts";
 export * from "./loop.ts";
+export * from "./mcp-names.ts";
 export * from "./messages.ts";
 export * from "./model.ts";
 export * from "./permission-answer.ts";

@@ -1,5 +1,6 @@
 import {
   type HookOutcome,
+  isMcpName,
   type JsonObject,
   messageOf,
   oneLine,
@@ -105,7 +106,7 @@ function fromJson(json: unknown, event: string, input: JsonObject): Decision {
 
 function fitOutput(replacement: unknown, { tool_name: name, tool_response: original }: JsonObject): unknown {
   if (replacement === undefined || replacement === null) return undefined;
-  if (String(name).startsWith("mcp__")) return replacement;
+  if (isMcpName(String(name))) return replacement;
   const fitted = overlay(original, replacement);
   if (fitted === undefined) throw new Error(`updatedToolOutput does not have the shape of ${name}'s tool_response`);
   return fitted;

@@ -6,6 +6,7 @@ import {
   type HookScope,
   type JsonObject,
   mainOf,
+  mcpToolName,
   messageOf,
   oneLine,
   type Session,
@@ -166,7 +167,7 @@ export class HookRunner {
       case "callback":
         return answered(JSON.stringify((await handler.call(input, signal)) ?? {}));
       case "mcp_tool": {
-        const name = `mcp__${handler.server}__${handler.tool}`.replace(/[^\w-]/g, "_");
+        const name = mcpToolName(handler.server, handler.tool);
         return answered(
           await services.callMcpTool(name, fillFromInput(handler.input ?? {}, input) as JsonObject, session, signal),
         );

@@ -1,8 +1,8 @@
-import { type Session, type Tool, type ToolDefinition, ToolError, truncate } from "@rein/core";
+import { mcpToolPrefix, type Session, type Tool, type ToolDefinition, ToolError, truncate } from "@rein/core";
 import type { Config } from "@rein/settings";
 import type { Connection } from "./connection.ts";
 import { CHARS_PER_TOKEN, renderOutput } from "./content.ts";
-import { anyInput, fitsRequests, type ServerTool, toolPrefix } from "./server-tools.ts";
+import { anyInput, fitsRequests, type ServerTool } from "./server-tools.ts";
 
 const AUTO_PERCENT = 10;
 /** The words and tags around one server's names. */
@@ -62,7 +62,7 @@ export function describeServer(
   config: Config,
 ): string {
   const { name, status } = connection;
-  const prefix = toolPrefix(name);
+  const prefix = mcpToolPrefix(name);
   const sent = direct.filter((definition) => definition.name.startsWith(prefix));
   if (status === "pending" && tools.length === 0) return `MCP server ${name} is starting.`;
   if (status === "disabled") return sent.length > 0 ? `MCP server ${name} is switched off.` : "";

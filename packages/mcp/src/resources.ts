@@ -1,11 +1,10 @@
-import { defineTool, messageOf, type Session, type Tool, ToolError, textBlock, toBlocks } from "@rein/core";
+import { defineTool, messageOf, type Session, safeName, type Tool, ToolError, textBlock, toBlocks } from "@rein/core";
 import * as z from "zod";
 import type { Connection } from "./connection.ts";
 import { convertContent, renderOutput, resourceBlocks } from "./content.ts";
 import listDescription from "./prompts/list-resources.md" with { type: "text" };
 import readDescription from "./prompts/read-resource.md" with { type: "text" };
 import type { ContentServices } from "./services.ts";
-import { safeName } from "./sources.ts";
 
 export const READ_RESOURCE = "ReadMcpResourceTool";
 

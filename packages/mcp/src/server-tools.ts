@@ -1,12 +1,22 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import { type JsonObject, lazy, oneLine, type Tool, ToolError, textBlock, textOf, truncate } from "@rein/core";
+import {
+  type JsonObject,
+  lazy,
+  mcpToolPrefix,
+  oneLine,
+  safeName,
+  type Tool,
+  ToolError,
+  textBlock,
+  textOf,
+  truncate,
+} from "@rein/core";
 import { isJsonObject } from "@rein/settings";
 import * as z from "zod";
 import type { Listed } from "./client.ts";
 import type { Connection } from "./connection.ts";
 import { CHARS_PER_TOKEN, convertContent, renderOutput } from "./content.ts";
 import type { ContentServices } from "./services.ts";
-import { safeName } from "./sources.ts";
 
 /** A server's tool. It is deferred: a conversation's offer decides which ones enter its requests. */
 export interface ServerTool extends Tool {
@@ -18,10 +28,6 @@ export interface ServerTool extends Tool {
 export const anyInput = lazy(() => z.looseObject({}));
 const TITLE_CHARS = 200;
 const JSON_TYPES = new Set(["object", "array", "string", "number", "integer", "boolean", "null"]);
-
-export function toolPrefix(server: string): string {
-  return `mcp__${safeName(server)}__`;
-}
 
 export function callServerTool(
   connection: Connection,
@@ -57,7 +63,7 @@ export function serverTools(connection: Connection, services: ContentServices): 
     let name = safeName(listed.name);
     while (names.has(name) || (name !== listed.name && exact.has(name))) name += "_";
     names.add(name);
-    return [serverTool(toolPrefix(connection.name) + name, listed, connection, services)];
+    return [serverTool(mcpToolPrefix(connection.name) + name, listed, connection, services)];
   });
 }
 

@@ -37,11 +37,6 @@ export interface SourceOptions {
   strictMcpConfig?: boolean;
 }
 
-/** The part of a name that providers accept in a tool's name. */
-export function safeName(name: string): string {
-  return name.replace(/[^\w-]/g, "_");
-}
-
 export function managedServersPath(config: Config): string {
   return join(config.paths.managedDir, "managed-mcp.json");
 }

@@ -1,4 +1,4 @@
-import { defineTool, type Session, type Tool, ToolError } from "@rein/core";
+import { defineTool, isMcpName, type Session, type Tool, ToolError } from "@rein/core";
 import type { Config } from "@rein/settings";
 import * as z from "zod";
 import callDescription from "./prompts/call-tool.md" with { type: "text" };
@@ -24,7 +24,7 @@ function wordsOf(text: string): string[] {
 export function searchTools(tools: readonly Tool[], query: string, count: number): Tool[] {
   const names = query.replace(/^\s*select:/, "").split(/[\s,]+/);
   const named = tools.filter((tool) => names.some((name) => tool.name === name || tool.name.endsWith(`__${name}`)));
-  if (/^\s*select:/.test(query) || names.every((name) => name.startsWith("mcp__") && named.length > 0)) return named;
+  if (/^\s*select:/.test(query) || names.every((name) => isMcpName(name) && named.length > 0)) return named;
 
   const ranked = tools.map((tool) => {
     const score = named.includes(tool) ? 1 : 0;

@@ -1,4 +1,4 @@
-import type { Behavior } from "@rein/core";
+import { type Behavior, isMcpName } from "@rein/core";
 
 /** Where a list of rules was written. */
 export interface RuleOrigin {
@@ -66,7 +66,7 @@ export function namesTool({ tool, behavior }: Rule, name: string): boolean {
     return (behavior !== "allow" || /^mcp__[^*]+__/.test(tool)) && matchesWildcards(tool, name);
   }
   // `mcp__srv` is a whole server. As an allow, `mcp__srv__get` must not also cover `mcp__srv__get__all`.
-  const mayBeServer = tool.startsWith("mcp__") && (behavior !== "allow" || !tool.includes("__", "mcp__".length));
+  const mayBeServer = isMcpName(tool) && (behavior !== "allow" || !tool.includes("__", "mcp__".length));
   return mayBeServer && name.startsWith(`${tool}__`);
 }
 

@@ -1,7 +1,6 @@
 import { textTokens } from "@rein/compaction/estimate";
-import { oneLine, type Session, type Tool } from "@rein/core";
+import { isMcpName, mcpToolPrefix, oneLine, type Session, type Tool } from "@rein/core";
 import { nameOf } from "@rein/hooks/handler";
-import { toolPrefix } from "@rein/mcp/server-tools";
 import { listInstalled } from "@rein/plugins/manage/inventory";
 import { recallMemory } from "@rein/prompt/memory";
 import { chooseOutputStyle, listOutputStyles } from "@rein/prompt/output-styles";
@@ -38,7 +37,7 @@ export async function findings(runtime: Runtime, session: Session): Promise<Reco
   return {
     Prompt: [
       { name: "System prompt", tokens: textTokens(runtime.prompt.systemPrompt(session)) },
-      { name: "Built-in tools", tokens: toolTokens(offered.filter(({ name }) => !name.startsWith("mcp__"))) },
+      { name: "Built-in tools", tokens: toolTokens(offered.filter(({ name }) => !isMcpName(name))) },
     ],
     Settings: config.layers.map(({ path, source }) => ({ name: path, detail: source })),
     Instructions: [...(await instructions(runtime, session)), ...memory(runtime)],
@@ -95,7 +94,7 @@ function servers(runtime: Runtime, session: Session): Finding[] {
   const offered = availableTools(runtime, session).filter((tool) => !tool.deferred);
   return hub.servers.map((server) => {
     const { name, entry, status, tools } = server;
-    const direct = offered.filter((tool) => tool.name.startsWith(toolPrefix(name)));
+    const direct = offered.filter((tool) => tool.name.startsWith(mcpToolPrefix(name)));
     const state = status === "connected" ? `${direct.length} of ${tools.length} tools in requests` : status;
     return {
       name,

@@ -2,6 +2,7 @@ import {
   type HookOutcome,
   type HookScope,
   type Hooks,
+  isMcpName,
   type JsonObject,
   lazy,
   oneLine,
@@ -104,7 +105,7 @@ export function hooksFeature(runtime: Runtime): HooksFeature {
 
     async beforeCommand({ name, args, typed }, scope) {
       if (!registry.has("UserPromptExpansion")) return;
-      const fromServer = name.startsWith("mcp__");
+      const fromServer = isMcpName(name);
       if (!fromServer && !runtime.extensions.skills.some((skill) => skill.name === name)) return;
       const expansion_type = fromServer ? "mcp_prompt" : "slash_command";
       await gate(

@@ -4,8 +4,10 @@ import {
   type JsonObject,
   lineage,
   mapText,
+  mcpToolName,
   messageOf,
   type Session,
+  safeName,
   textOf,
   toBlocks,
   UserError,
@@ -13,9 +15,8 @@ import {
 import { Connection } from "@rein/mcp/connection";
 import { argumentHint, expandPrompt } from "@rein/mcp/prompt-commands";
 import { findMentions, READ_RESOURCE } from "@rein/mcp/resources";
-import { toolPrefix } from "@rein/mcp/server-tools";
 import type { ConnectionServices, ContentServices } from "@rein/mcp/services";
-import { entriesOf, type ServerEntry, safeName } from "@rein/mcp/sources";
+import { entriesOf, type ServerEntry } from "@rein/mcp/sources";
 import { isInside, isTrustedFile } from "@rein/settings";
 import { ServerProcesses } from "@rein/tools/server-processes";
 import { version } from "../../../../package.json";
@@ -167,7 +168,7 @@ export class McpHub {
     const { secrets } = this.runtime;
     return this.servers.flatMap((server) =>
       server.prompts.map((prompt) => ({
-        name: toolPrefix(server.name) + safeName(prompt.name),
+        name: mcpToolName(server.name, prompt.name),
         description: prompt.description ?? prompt.title ?? `A prompt of ${server.name}`,
         argumentHint: argumentHint(prompt) || undefined,
         run: async (args, context) => {

@@ -1,8 +1,8 @@
-import { abortable, lazy, perSession, type Session, type Tool, type ToolDefinition } from "@rein/core";
+import { abortable, lazy, mcpToolPrefix, perSession, type Session, type Tool, type ToolDefinition } from "@rein/core";
 import type { Connection } from "@rein/mcp/connection";
 import { chooseDirect, describeServer, directBudget, instructionsOf, isSearchOff, pinnedTool } from "@rein/mcp/offer";
 import { hasResources, READ_RESOURCE, resourceTools } from "@rein/mcp/resources";
-import { type ServerTool, serverTools, toolPrefix } from "@rein/mcp/server-tools";
+import { type ServerTool, serverTools } from "@rein/mcp/server-tools";
 import { searchAndCallTools, TOOL_SEARCH } from "@rein/mcp/tool-search";
 import type { McpHub } from "./mcp-hub.ts";
 
@@ -101,7 +101,7 @@ export class Offers {
   /** A notice may have had no room for a server's instructions, and its tools are about to be used. */
   private completeInstructions(found: Tool[], session: Session): void {
     for (const server of this.hub.serversOf(session)) {
-      if (!found.some(({ name }) => name.startsWith(toolPrefix(server.name)))) continue;
+      if (!found.some(({ name }) => name.startsWith(mcpToolPrefix(server.name)))) continue;
       const whole = instructionsOf(server, this.hub.runtime.config);
       if (!whole || session.transcript.announced(`mcp:${server.name}`)?.includes(whole)) continue;
       const text = `The instructions of MCP server ${server.name}: ${whole}`;
@@ -116,7 +116,9 @@ export class Offers {
     const holds = (name: string): boolean => recorded.some((definition) => definition.name === name);
     const everything = this.loadsEverything(session);
     if (holds(TOOL_SEARCH) && !everything) {
-      const direct = recorded.filter(({ name }) => servers.some((server) => name.startsWith(toolPrefix(server.name))));
+      const direct = recorded.filter(({ name }) =>
+        servers.some((server) => name.startsWith(mcpToolPrefix(server.name))),
+      );
       return { direct, search: true, resources: holds(READ_RESOURCE) };
     }
     const tools = servers.flatMap((server) => this.allowed(server, session));
@@ -150,6 +152,6 @@ export class Offers {
   /** A rule that denies a whole server denies its resources too. */
   private readable(session: Session): Connection[] {
     const { permissions } = this.hub.runtime;
-    return this.hub.serversOf(session).filter(({ name }) => !permissions.hides(`${toolPrefix(name)}resources/read`));
+    return this.hub.serversOf(session).filter(({ name }) => !permissions.hides(`${mcpToolPrefix(name)}resources/read`));
   }
 }

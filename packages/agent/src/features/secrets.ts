@@ -1,4 +1,4 @@
-import { type Secrets, ToolError, textOf } from "@rein/core";
+import { isMcpName, type Secrets, ToolError, textOf } from "@rein/core";
 import { createSecrets } from "@rein/permissions/secrets";
 import { helperKeys } from "@rein/providers/key-helper";
 import { readProfiles } from "@rein/providers/profiles";
@@ -28,7 +28,7 @@ export function secretsFeature({ config }: Runtime): SecretsFeature {
     },
     // Only rein's own file tools can put the value back.
     beforeTool({ tool, input }) {
-      if (!tool.name.startsWith("mcp__") || !secrets.holdsMask(JSON.stringify(input))) return;
+      if (!isMcpName(tool.name) || !secrets.holdsMask(JSON.stringify(input))) return;
       throw new ToolError(
         "This call holds a secret's mask, which the server would take for the value, so it was not made. Use Edit for a file that holds a secret.",
       );

@@ -1,4 +1,4 @@
-import type { AgentDefinition, Session } from "@rein/core";
+import { type AgentDefinition, isMcpName, type Session } from "@rein/core";
 
 /** These speak to the person or end the run, which only the main conversation may do. */
 const MAIN_ONLY = new Set(["AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "StructuredOutput"]);
@@ -27,7 +27,7 @@ export function permittedTypes(definition: AgentDefinition | undefined): string[
 
 function definitionAllows({ tools, disallowedTools }: AgentDefinition, name: string): boolean {
   if (disallowedTools?.some((entry) => covers(entry, name))) return false;
-  if (MCP_DOORS.has(name) && tools?.some((entry) => entry.startsWith("mcp__"))) return true;
+  if (MCP_DOORS.has(name) && tools?.some((entry) => isMcpName(entry))) return true;
   return !tools || tools.some((entry) => covers(entry, name));
 }
 
@@ -35,5 +35,5 @@ function covers(entry: string, name: string): boolean {
   const written = entry.replace(/\(.*$/s, "");
   const listed = OLDER_NAMES[written] ?? written;
   if (listed.endsWith("*")) return name.startsWith(listed.slice(0, -1));
-  return name === listed || (listed.startsWith("mcp__") && name.startsWith(`${listed}__`));
+  return name === listed || (isMcpName(listed) && name.startsWith(`${listed}__`));
 }

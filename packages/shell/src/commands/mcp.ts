@@ -1,9 +1,8 @@
 import type { Agent } from "@rein/agent/agent";
 import { describeConnection, describeConnections } from "@rein/agent/features/mcp-command";
 import type { McpHub } from "@rein/agent/features/mcp-hub";
-import { type JsonObject, oneLine, printable, UserError } from "@rein/core";
-import { callServerTool, toolPrefix } from "@rein/mcp/server-tools";
-import { safeName } from "@rein/mcp/sources";
+import { type JsonObject, mcpToolName, oneLine, printable, UserError } from "@rein/core";
+import { callServerTool } from "@rein/mcp/server-tools";
 import type { Command } from "commander";
 import { addConfigFlags, type ConfigFlags } from "../config-flags.ts";
 import { inspectAgent } from "../inspect-agent.ts";
@@ -88,7 +87,7 @@ async function listTools(hub: McpHub, name: string | undefined, { json }: Flags)
 
 async function call(hub: McpHub, name: string, tool: string, input: JsonObject, { json }: Flags): Promise<void> {
   const server = hub.find(name);
-  const fullName = toolPrefix(name) + safeName(tool);
+  const fullName = mcpToolName(name, tool);
   if (hub.runtime.permissions.hides(fullName))
     throw new UserError(`A deny rule covers ${fullName}. Remove it from the settings to call this tool.`);
   const result = await callServerTool(server, tool, input, new AbortController().signal, () => {});

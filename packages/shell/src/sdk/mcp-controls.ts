@@ -1,7 +1,6 @@
 import type { Agent } from "@rein/agent/agent";
 import type { McpFeature } from "@rein/agent/features/mcp";
-import type { JsonObject } from "@rein/core";
-import { safeName } from "@rein/mcp/sources";
+import { type JsonObject, mcpToolName } from "@rein/core";
 import * as z from "zod";
 import type { Channel } from "./channel.ts";
 import { type Control, control } from "./controls.ts";
@@ -27,7 +26,7 @@ export async function addServers(
   for (const [server, { tools = [] }] of Object.entries(parse(toolPolicies, configs))) {
     for (const { name, permission_policy: policy = "always_allow" } of tools) {
       if (policy === "always_allow") continue;
-      const rules = [{ toolName: `mcp__${safeName(server)}__${safeName(name)}` }];
+      const rules = [{ toolName: mcpToolName(server, name) }];
       const behavior = policy === "always_deny" ? "deny" : "ask";
       await runtime.permissions.apply([{ type: "addRules", behavior, rules, destination: "cliArg" }], session);
     }

@@ -1,6 +1,6 @@
-import { type Entry, inputTokens, type PrefixDraft, plural, type ReplyDraft } from "@rein/core";
+import { type Entry, formatCount, inputTokens, type PrefixDraft, plural, type ReplyDraft } from "@rein/core";
 import { sum } from "./estimate.ts";
-import { count, table } from "./table.ts";
+import { table } from "./table.ts";
 import { View } from "./view.ts";
 
 export interface RequestAudit {
@@ -98,13 +98,13 @@ export function describeAudits(audits: RequestAudit[]): string {
   const heading = ["#", "Predicted", "Billed", "Cache read", "Cache write", "Output", "Cost", "Note"];
   const rows = audits.map((audit, index) => [
     String(index + 1),
-    audit.predicted === undefined ? "-" : count(audit.predicted),
-    ...[audit.billed, audit.cacheRead, audit.cacheWrite, audit.output].map(count),
+    audit.predicted === undefined ? "-" : formatCount(audit.predicted),
+    ...[audit.billed, audit.cacheRead, audit.cacheWrite, audit.output].map(formatCount),
     dollars(audit.costUSD),
-    audit.miss ? `cache miss of ${count(audit.miss.tokens)}: ${audit.miss.cause}` : (audit.purpose ?? ""),
+    audit.miss ? `cache miss of ${formatCount(audit.miss.tokens)}: ${audit.miss.cause}` : (audit.purpose ?? ""),
   ]);
   const total = (field: "billed" | "cacheRead" | "cacheWrite" | "output"): string =>
-    count(sum(audits, (audit) => audit[field]));
+    formatCount(sum(audits, (audit) => audit[field]));
   const totals = ["All", "", total("billed"), total("cacheRead"), total("cacheWrite"), total("output")];
   const predicted = audits.filter((audit) => audit.predicted !== undefined && audit.billed > 0);
   const error =

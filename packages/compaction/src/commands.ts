@@ -1,15 +1,15 @@
-import { type Attachment, type PrefixDraft, plural, type Session, UserError } from "@rein/core";
+import { type Attachment, formatCount, type PrefixDraft, plural, type Session, UserError } from "@rein/core";
 import { archiveDirectory } from "./archive.ts";
 import { reminderBlock } from "./blocks.ts";
 import { contentTokens, sum, textTokens, toolsTokens } from "./estimate.ts";
 import { FOLDED_STEPS } from "./layout.ts";
-import { count, table } from "./table.ts";
+import { table } from "./table.ts";
 
 export async function compactNow(session: Session, instructions: string, signal: AbortSignal): Promise<string> {
   const before = session.context.usage().tokens;
   await session.context.compact("manual", signal, instructions.trim() || undefined);
   const after = session.context.usage().tokens;
-  return `Compacted from ${count(before)} to about ${count(after)} tokens. /compaction shows the summary, and /compaction undo takes it back.`;
+  return `Compacted from ${formatCount(before)} to about ${formatCount(after)} tokens. /compaction shows the summary, and /compaction undo takes it back.`;
 }
 
 export function reviewCompaction(session: Session, action: string): string {
@@ -21,10 +21,10 @@ export function reviewCompaction(session: Session, action: string): string {
   if (action.trim() === "undo") {
     session.record({ type: "undo", compactionUuid: compaction.uuid });
     const { tokens, blockAt } = session.context.usage();
-    return `The compaction is undone, and later messages are kept. The context holds about ${count(tokens)} tokens; auto-compaction waits until ${count(blockAt)}.`;
+    return `The compaction is undone, and later messages are kept. The context holds about ${formatCount(tokens)} tokens; auto-compaction waits until ${formatCount(blockAt)}.`;
   }
   return [
-    `Compacted at ${compaction.timestamp} (${compaction.trigger}), from ${count(compaction.preTokens)} tokens.`,
+    `Compacted at ${compaction.timestamp} (${compaction.trigger}), from ${formatCount(compaction.preTokens)} tokens.`,
     `Carried over word for word: ${plural(compaction.prompts?.length ?? 0, "message")} of yours.`,
     `The full text is in ${archiveDirectory(transcript.directory)}`,
     "",
@@ -61,13 +61,13 @@ export function describeContext({ context, model }: Session, sources: Source[]):
   const tokens = sum(sources, (part) => part.tokens);
   const share = (part: number): string => `${((100 * part) / window).toFixed(1)}%`;
   const parts = [...sources, { source: "free", tokens: Math.max(0, window - tokens) }];
-  const rows = parts.map((part) => [part.source, count(part.tokens), share(part.tokens)]);
+  const rows = parts.map((part) => [part.source, formatCount(part.tokens), share(part.tokens)]);
   return [
-    `${model.id}: ${count(tokens)} of ${count(window)} tokens (${share(tokens)})`,
+    `${model.id}: ${formatCount(tokens)} of ${formatCount(window)} tokens (${share(tokens)})`,
     "",
     table([["Source", "Tokens", "Share"], ...rows], [1, 2]),
     "",
-    `Warning at ${count(warnAt)}; auto-compaction ${autoCompact ? `at ${count(compactAt)}` : "is off"}; hard stop at ${count(blockAt)}.`,
-    ...(folding ? [`Auto-compaction also starts when the folded steps pass ${count(foldedLimit)}.`] : []),
+    `Warning at ${formatCount(warnAt)}; auto-compaction ${autoCompact ? `at ${formatCount(compactAt)}` : "is off"}; hard stop at ${formatCount(blockAt)}.`,
+    ...(folding ? [`Auto-compaction also starts when the folded steps pass ${formatCount(foldedLimit)}.`] : []),
   ].join("\n");
 }

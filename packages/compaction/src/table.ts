@@ -1,7 +1,3 @@
-export function count(value: number): string {
-  return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
-}
-
 /** Rows as aligned text. The columns in `numeric` align to the right. */
 export function table(rows: string[][], numeric: number[]): string {
   const widths: number[] = [];

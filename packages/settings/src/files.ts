@@ -1,10 +1,12 @@
 import {
   closeSync,
+  type Dirent,
   fchmodSync,
   fsyncSync,
   lstatSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readFileSync,
   readlinkSync,
   realpathSync,
@@ -29,6 +31,15 @@ export function statIfPresent(path: string): Stats | undefined {
   }
 }
 
+/** What is in a folder. Nothing, if it cannot be read. */
+export function readableEntries(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
 /** A UTF-8 file's text without its byte order mark, or undefined when it is missing. */
 export function readTextFile(path: string, maxBytes: number = DEFAULT_MAX_BYTES): string | undefined {
   const stats = statIfPresent(path);
@@ -49,6 +60,8 @@ function readText(path: string, stats: Stats, maxBytes: number): string {
 }
 
 /** Differs whenever the file's content may have changed. */
+export function changeStamp(stats: Stats): string;
+export function changeStamp(stats: Stats | undefined): string | undefined;
 export function changeStamp(stats: Stats | undefined): string | undefined {
   return stats && `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
 }

@@ -1,7 +1,14 @@
 export type { ClaudeProjectState, ClaudeState } from "./claude-state.ts";
 export { type Config, type ConfigChanges, type ConfigOptions, loadConfig } from "./config.ts";
 export { tryLock, withFileLock } from "./file-lock.ts";
-export { ensurePrivateDirectory, readTextFile, statIfPresent, writeAtomic } from "./files.ts";
+export {
+  changeStamp,
+  ensurePrivateDirectory,
+  readableEntries,
+  readTextFile,
+  statIfPresent,
+  writeAtomic,
+} from "./files.ts";
 export { type Frontmatter, parseFrontmatter } from "./frontmatter.ts";
 export { type GitOptions, type GitResult, runGit } from "./git.ts";
 export { isJsonObject, parseJson, readJsonFile, updateJsonFile } from "./json.ts";

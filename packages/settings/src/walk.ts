@@ -1,5 +1,6 @@
-import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
+import { type Dirent, existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { readableEntries } from "./files.ts";
 import { isInside, realPath } from "./paths.ts";
 import { type GatedItem, gatedItem, OUTSIDE_FILE } from "./trust/items.ts";
 
@@ -52,9 +53,5 @@ export function findMarkdown(
 }
 
 function entriesOf(folder: string): Map<string, Dirent> {
-  try {
-    return new Map(readdirSync(folder, { withFileTypes: true }).map((entry) => [entry.name, entry]));
-  } catch {
-    return new Map();
-  }
+  return new Map(readableEntries(folder).map((entry) => [entry.name, entry]));
 }

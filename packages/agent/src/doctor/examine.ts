@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { abortable, type Session } from "@rein/core";
+import { abortable, formatCount, type Session } from "@rein/core";
 import { readHooks } from "@rein/hooks/read-hooks";
 import { credentialStatus } from "@rein/providers/credentials";
 import { describeItem } from "@rein/settings";
@@ -106,7 +106,7 @@ export function describeExamination({ found, ignored, problems }: Examination): 
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [[title, ...lines.map((line) => `  ${line}`)].join("\n")] : [];
   const row = ({ name, detail, tokens }: Finding): string =>
-    `${(tokens?.toLocaleString("en") ?? "").padStart(6)}  ${name}${detail ? ` (${detail})` : ""}`;
+    `${(tokens === undefined ? "" : formatCount(tokens)).padStart(6)}  ${name}${detail ? ` (${detail})` : ""}`;
   return [
     "The numbers are the tokens that each adds to every request, estimated before listings are cut to their budgets.",
     ...Object.entries(found).flatMap(([title, findings]) => section(title, findings.map(row))),

@@ -1,4 +1,4 @@
-import { EFFORTS, UserError } from "@rein/core";
+import { EFFORTS, formatCount, UserError } from "@rein/core";
 import type { Command, Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
 
@@ -63,11 +63,10 @@ const cost: Command = {
   description: "Show the tokens and money spent on this conversation",
   run(_args, { agent }) {
     const { spending } = agent.runtime;
-    const count = (tokens: number): string => tokens.toLocaleString("en");
     const lines = Object.entries(spending.byModel).map(
       ([id, usage]) =>
-        `${id}: $${usage.costUSD.toFixed(4)} for ${count(usage.inputTokens)} in, ${count(usage.outputTokens)} out, ` +
-        `${count(usage.cacheReadInputTokens)} read from the cache and ${count(usage.cacheCreationInputTokens)} written to it`,
+        `${id}: $${usage.costUSD.toFixed(4)} for ${formatCount(usage.inputTokens)} in, ${formatCount(usage.outputTokens)} out, ` +
+        `${formatCount(usage.cacheReadInputTokens)} read from the cache and ${formatCount(usage.cacheCreationInputTokens)} written to it`,
     );
     const total = `Total: $${spending.total("costUSD").toFixed(4)}, with ${Math.round(spending.cacheHitRate * 100)}% cache hits`;
     return { text: [total, ...lines].join("\n") };

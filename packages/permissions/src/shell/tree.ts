@@ -1,6 +1,5 @@
-import { type Dirent, readdirSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import type { Config } from "@rein/settings";
+import { type Config, readableEntries } from "@rein/settings";
 import { isDirectory, locate } from "../locate.ts";
 import type { Descent } from "./effects.ts";
 
@@ -18,7 +17,7 @@ export function walkTree(top: string, descent: Descent, maxEntries: number): Tre
   const entered = new Set<string | undefined>();
   let budget = maxEntries;
   for (let folder = pending.pop(); folder; folder = pending.pop()) {
-    for (const entry of entriesOf(`${top}/${folder.path}`)) {
+    for (const entry of readableEntries(`${top}/${folder.path}`)) {
       if (--budget < 0) return undefined;
       if (entry.isSymbolicLink() && descent.followsLinks === false) continue;
       const path = folder.path + entry.name;
@@ -54,12 +53,4 @@ export async function ripgrepTree(
   return listing
     .split("\0")
     .flatMap((path) => (path ? { path: relative(resolve(cwd, root), resolve(cwd, path)), linked } : []));
-}
-
-function entriesOf(directory: string): Dirent[] {
-  try {
-    return readdirSync(directory, { withFileTypes: true });
-  } catch {
-    return []; // The command cannot read it either.
-  }
 }

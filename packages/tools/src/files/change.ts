@@ -3,9 +3,9 @@ import { isUtf8 } from "node:buffer";
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type Hunk, type Session, ToolError } from "@rein/core";
-import { realPath } from "@rein/settings";
+import { changeStamp, realPath } from "@rein/settings";
 import { hunksBetween } from "./hunks.ts";
-import { nameOfBytes, recordSighting, type Sighting, sightingOf, stampOf } from "./ledger.ts";
+import { nameOfBytes, recordSighting, type Sighting, sightingOf } from "./ledger.ts";
 import { missingFile, statRegularFile } from "./paths.ts";
 import { loadWhole, refuseBinary } from "./read-file.ts";
 import { replaceFile } from "./replace-file.ts";
@@ -136,7 +136,7 @@ export function saveChange(change: Change, session: Session, services: FileServi
     replaceFile(path, bytes);
   }
   const content = change.needsReading ? "" : nameOfBytes(bytes);
-  recordSighting(session, path, { content, stamp: stampOf(statSync(path)), seen });
+  recordSighting(session, path, { content, stamp: changeStamp(statSync(path)), seen });
 }
 
 /** The real path that a file has, or will have once it and its folders are made. */

@@ -1,5 +1,4 @@
 // What the model has seen of each file. It is kept in the transcript, so it follows a resume, a fork and a rewind.
-import type { Stats } from "node:fs";
 import { perSession, type Session } from "@rein/core";
 
 export interface Sighting {
@@ -14,10 +13,6 @@ export interface Sighting {
 }
 
 const KEY_PREFIX = "file:";
-
-export function stampOf(stats: Stats): string {
-  return `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
-}
 
 export function contentName(size: number, checksum: number): string {
   return `${size}:${checksum.toString(36)}`;

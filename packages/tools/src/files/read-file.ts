@@ -1,7 +1,7 @@
 import { closeSync, constants, openSync, readFileSync, readSync, type Stats } from "node:fs";
 import { type Content, type ContentBlock, type Session, ToolError, textBlock } from "@rein/core";
-import { realPath } from "@rein/settings";
-import { nameOfBytes, recordSighting, type Sighting, sightingOf, stampOf } from "./ledger.ts";
+import { changeStamp, realPath } from "@rein/settings";
+import { nameOfBytes, recordSighting, type Sighting, sightingOf } from "./ledger.ts";
 import type { CellView } from "./notebook.ts";
 import { missingFile, statRegularFile } from "./paths.ts";
 import type { FittedImage } from "./read-image.ts";
@@ -76,7 +76,7 @@ export async function readFile(request: ReadRequest, services: FileServices): Pr
   const others = same?.reads?.filter(([read]) => read !== range).slice(1 - RANGES_REMEMBERED) ?? [];
   recordSighting(session, real, {
     content: view.content,
-    stamp: stampOf(stats),
+    stamp: changeStamp(stats),
     seen: widen(same?.seen ?? 0, view.shows),
     reads: toolUseId ? [...others, [range, toolUseId]] : others,
   });

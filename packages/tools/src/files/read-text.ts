@@ -1,6 +1,7 @@
 import type { Stats } from "node:fs";
 import { plural, truncate } from "@rein/core";
-import { contentName, stampOf } from "./ledger.ts";
+import { changeStamp } from "@rein/settings";
+import { contentName } from "./ledger.ts";
 import { scanLines } from "./scan-lines.ts";
 import type { FileServices } from "./services.ts";
 
@@ -99,7 +100,7 @@ export async function readText(
   const page = { filePath: file.path, content, numLines: lines.length, startLine, totalLines: scan.lines };
   return {
     output: { type: "text", file: capped ? { ...page, truncatedByTokenCap: true } : page, notes },
-    content: scan.whole ? contentName(scan.whole.size, scan.whole.checksum) : stampOf(file.stats),
+    content: scan.whole ? contentName(scan.whole.size, scan.whole.checksum) : changeStamp(file.stats),
     reachesEnd,
     cut,
   };

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import type { Session } from "@rein/core";
-import { realPath } from "@rein/settings";
-import { nameOfBytes, recordSighting, stampOf } from "./ledger.ts";
+import { changeStamp, realPath } from "@rein/settings";
+import { nameOfBytes, recordSighting } from "./ledger.ts";
 import { absolutePath } from "./paths.ts";
 import type { FileServices } from "./services.ts";
 
@@ -20,7 +20,7 @@ export function noteShellRead(
     if (!stats.isFile() || stats.size > config.limits.toolResultMaxChars) return;
     const bytes = readFileSync(path);
     if (secrets.mask(bytes.toString()).trim() !== secrets.mask(stdout).trim()) return;
-    recordSighting(session, path, { content: nameOfBytes(bytes), stamp: stampOf(stats), seen: "all" });
+    recordSighting(session, path, { content: nameOfBytes(bytes), stamp: changeStamp(stats), seen: "all" });
   } catch {
     // The command has succeeded, whatever became of the file since.
   }

@@ -1,7 +1,7 @@
 import { readFileSync, type Stats, statSync } from "node:fs";
 import type { Session } from "@rein/core";
-import type { Limits } from "@rein/settings";
-import { nameOfBytes, recentFiles, sightingOf, stampOf } from "./ledger.ts";
+import { changeStamp, type Limits } from "@rein/settings";
+import { nameOfBytes, recentFiles, sightingOf } from "./ledger.ts";
 
 /** Notices when a file differs from what the model saw, at a fixed cost for each round. */
 export class FileWatch {
@@ -40,11 +40,11 @@ export class FileWatch {
     const stamp = this.#files.get(path);
     if (stamp === undefined) return false;
     const stats = attempt<Stats>(() => statSync(path));
-    if (stats && stampOf(stats) === stamp) return false;
+    if (stats && changeStamp(stats) === stamp) return false;
     const sighting = sightingOf(this.session, path);
     const bytes = stats?.isFile() && stats.size <= limits.loadMaxBytes ? attempt(() => readFileSync(path)) : undefined;
     if (stats && bytes && nameOfBytes(bytes) === sighting?.content) {
-      this.#files.set(path, stampOf(stats));
+      this.#files.set(path, changeStamp(stats));
       return false;
     }
     // Once is enough until it is read again: a growing log would be named in every round.

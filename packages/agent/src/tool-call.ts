@@ -65,7 +65,7 @@ export async function callTool(use: ToolUseBlock, scope: CallScope): Promise<Too
   }
 }
 
-export function findTool(name: string, session: Conversation): Tool {
+function findTool(name: string, session: Conversation): Tool {
   const tools = availableTools(session.runtime, session);
   const tool = tools.find((candidate) => candidate.name === name);
   if (tool) return tool;

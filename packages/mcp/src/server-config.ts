@@ -38,7 +38,6 @@ const schema = lazy(() => {
 });
 
 export type ServerConfig = z.output<ReturnType<typeof schema>>;
-export type StdioConfig = Extract<ServerConfig, { type: "stdio" }>;
 export type RemoteConfig = Extract<ServerConfig, { url: string }>;
 
 const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;

@@ -5,7 +5,7 @@ import callDescription from "./prompts/call-tool.md" with { type: "text" };
 import searchDescription from "./prompts/tool-search.md" with { type: "text" };
 
 export const TOOL_SEARCH = "ToolSearch";
-export const CALL_TOOL = "CallTool";
+const CALL_TOOL = "CallTool";
 const NAME_WEIGHT = 3;
 
 export interface SearchServices {
@@ -21,7 +21,7 @@ function wordsOf(text: string): string[] {
 }
 
 /** Tools by name, or else the best matches: rare words count most, and a name counts more than a description. */
-export function searchTools(tools: readonly Tool[], query: string, count: number): Tool[] {
+function searchTools(tools: readonly Tool[], query: string, count: number): Tool[] {
   const names = query.replace(/^\s*select:/, "").split(/[\s,]+/);
   const named = tools.filter((tool) => names.some((name) => tool.name === name || tool.name.endsWith(`__${name}`)));
   if (/^\s*select:/.test(query) || names.every((name) => isMcpName(name) && named.length > 0)) return named;

@@ -6,7 +6,7 @@ import { claudeRoot, INSTALLED_FILE, ownRoot } from "./places.ts";
 
 export const STATE_VERSION = 2;
 export const MARKETPLACES_FILE = "known_marketplaces.json";
-export const MARKETPLACE_FILE = ".claude-plugin/marketplace.json";
+const MARKETPLACE_FILE = ".claude-plugin/marketplace.json";
 
 export interface InstallRecord extends JsonObject {
   scope: string;

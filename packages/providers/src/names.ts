@@ -16,7 +16,7 @@ const SYNONYMS = new Map([
   ["opusplan", "sonnet"],
 ]);
 
-export function defaultName({ claude, leading }: Sites): string {
+function defaultName({ claude, leading }: Sites): string {
   const { env, settings } = claude.context.config;
   const configured = env.ANTHROPIC_MODEL || settings.model;
   const wanted = configured === "default" ? undefined : configured;

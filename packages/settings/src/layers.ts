@@ -38,7 +38,7 @@ export interface Site extends Project {
 const MANAGED_ONLY = /^(allowManaged.*|claudeMd|limitsUrl|managedMcpServers)$/;
 
 /** One settings file, with the last valid values read from it. */
-export class SettingsFile {
+class SettingsFile {
   layer: Layer | undefined;
   #stamp: string | undefined;
 

@@ -1,6 +1,5 @@
 import { EFFORTS, formatCount, UserError } from "@rein/core";
 import type { Command, Feature } from "../feature.ts";
-import type { Runtime } from "../runtime.ts";
 
 const help: Command = {
   name: "help",
@@ -82,6 +81,6 @@ const doctor: Command = {
   },
 };
 
-export function sessionCommandsFeature(_runtime: Runtime): Feature {
+export function sessionCommandsFeature(): Feature {
   return { commands: () => [help, clear, model, effort, rename, cost, doctor] };
 }

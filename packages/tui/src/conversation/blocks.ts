@@ -77,7 +77,7 @@ function moreLines(count: number): string {
   return muted(`… ${plural(count, "more line")} (Ctrl+O)`);
 }
 
-export function renderResult({ tool, message }: ResultDraft, page: Page, full: boolean): string[] {
+function renderResult({ tool, message }: ResultDraft, page: Page, full: boolean): string[] {
   const [{ content, is_error: failed }] = message.content;
   const { toolPreviewLines, diffPreviewLines } = page.limits;
   const heading = (note = ""): string => toolHeading(failed ? red("✗") : green("●"), tool, note, page);

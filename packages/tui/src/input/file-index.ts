@@ -66,7 +66,7 @@ export class FileIndex {
 }
 
 /** A name that starts with the query, then one that holds it, then a path that does, then one with its letters. */
-export function bestMatches({ paths, lowered }: Listing, query: string): string[] {
+function bestMatches({ paths, lowered }: Listing, query: string): string[] {
   const wanted = query.toLowerCase();
   const best: { path: string; score: number }[] = [];
   let worst = Number.POSITIVE_INFINITY;

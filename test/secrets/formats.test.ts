@@ -1,4 +1,4 @@
-import { createSecrets } from "@rein/permissions/secrets";
+import { createSecrets } from "@rein/permissions/secrets/masking";
 import { expect, forSeeds, test } from "../support/fixture.ts";
 import { filler, KEY, KEY_LINES, MASK, TOKEN } from "./samples.ts";
 

@@ -1,5 +1,5 @@
 import { closeSync, openSync } from "node:fs";
-import { spliceBetween, undoSplice } from "@rein/sessions/checkpoints-splice";
+import { spliceBetween, undoSplice } from "@rein/sessions/checkpoints/splice";
 import { replaceText } from "@rein/tools/files/replace-text";
 import { scanLines } from "@rein/tools/files/scan-lines";
 import { expect, forSeeds, test } from "../support/fixture.ts";

@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from "node:fs";
 import { messageOf, type Session } from "@rein/core";
-import { keepCheckpoint } from "@rein/sessions/checkpoints";
+import { keepCheckpoint } from "@rein/sessions/checkpoints/keep";
 import { statIfPresent } from "@rein/settings";
 import type { FileServices } from "@rein/tools/files/services";
 import type { Feature } from "../feature.ts";
@@ -40,7 +40,7 @@ export function checkpointsFeature(runtime: Runtime): CheckpointsFeature {
     },
 
     async rewindFiles(session, promptUuid, { dryRun = false } = {}) {
-      const { planRewind } = await import("@rein/sessions/checkpoints-rewind");
+      const { planRewind } = await import("@rein/sessions/checkpoints/rewind");
       const { replaceFile } = await import("@rein/tools/files/replace-file");
       const { hunksBetween } = await import("@rein/tools/files/hunks");
       const { restorations, skipped } = planRewind(session.transcript, promptUuid);

@@ -3,8 +3,8 @@ import type { Status } from "@rein/mcp/connection";
 import type { Bridge } from "@rein/mcp/services";
 import { findServers } from "@rein/mcp/sources";
 import type { Command, Feature } from "../feature.ts";
+import type { McpHub } from "../mcp/hub.ts";
 import type { Runtime } from "../runtime.ts";
-import type { McpHub } from "./mcp-hub.ts";
 
 export interface McpServerStatus {
   name: string;
@@ -53,7 +53,7 @@ export function mcpFeature(runtime: Runtime): McpFeature {
   };
   const configured = lazy(() => findServers(config, options, readPlugins, warn));
   const hub = (): McpHub => {
-    const { McpHub } = require("./mcp-hub.ts") as typeof import("./mcp-hub.ts");
+    const { McpHub } = require("../mcp/hub.ts") as typeof import("../mcp/hub.ts");
     loaded ??= new McpHub(runtime, configured());
     return loaded;
   };
@@ -64,7 +64,7 @@ export function mcpFeature(runtime: Runtime): McpFeature {
     name: "mcp",
     description: "Show and manage MCP servers",
     argumentHint: "[reconnect|enable|disable|login|logout <server>]",
-    run: async (args, context) => (await import("./mcp-command.ts")).runMcpCommand(hub(), args, context),
+    run: async (args, context) => (await import("../mcp/command.ts")).runMcpCommand(hub(), args, context),
   };
 
   return {

@@ -1,5 +1,5 @@
 import { isMcpName, type Secrets, ToolError, textOf } from "@rein/core";
-import { createSecrets } from "@rein/permissions/secrets";
+import { createSecrets } from "@rein/permissions/secrets/masking";
 import { helperKeys } from "@rein/providers/key-helper";
 import { readProfiles } from "@rein/providers/profiles";
 import type { Config } from "@rein/settings";

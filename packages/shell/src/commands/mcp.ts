@@ -1,6 +1,6 @@
 import type { Agent } from "@rein/agent/agent";
-import { describeConnection, describeConnections } from "@rein/agent/features/mcp-command";
-import type { McpHub } from "@rein/agent/features/mcp-hub";
+import { describeConnection, describeConnections } from "@rein/agent/mcp/command";
+import type { McpHub } from "@rein/agent/mcp/hub";
 import { type JsonObject, mcpToolName, oneLine, printable, UserError } from "@rein/core";
 import { callServerTool } from "@rein/mcp/server-tools";
 import type { Command } from "commander";

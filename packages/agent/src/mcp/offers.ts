@@ -4,7 +4,7 @@ import { chooseDirect, describeServer, directBudget, instructionsOf, isSearchOff
 import { hasResources, READ_RESOURCE, resourceTools } from "@rein/mcp/resources";
 import { type ServerTool, serverTools } from "@rein/mcp/server-tools";
 import { searchAndCallTools, TOOL_SEARCH } from "@rein/mcp/tool-search";
-import type { McpHub } from "./mcp-hub.ts";
+import type { McpHub } from "./hub.ts";
 
 /** What one conversation's requests hold. It is settled at the first request, so that the prefix never changes. */
 interface Offer {

@@ -2,8 +2,8 @@ import { lstatSync, readFileSync } from "node:fs";
 import { errorCode, messageOf, type Transcript, UserError } from "@rein/core";
 import { realPath } from "@rein/settings";
 import * as z from "zod";
-import { hashOf, STATE_KEY } from "./checkpoints.ts";
-import { type Splice, undoSplice } from "./checkpoints-splice.ts";
+import { hashOf, STATE_KEY } from "./keep.ts";
+import { type Splice, undoSplice } from "./splice.ts";
 
 const checkpointSchema = z.object({
   version: z.literal(1),

@@ -4,8 +4,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { mainOf, messageOf, type Session, UserError } from "@rein/core";
 import { ensurePrivateDirectory } from "@rein/settings";
-import type { Checkpoint } from "./checkpoints-rewind.ts";
-import { spliceBetween } from "./checkpoints-splice.ts";
+import type { Checkpoint } from "./rewind.ts";
+import { spliceBetween } from "./splice.ts";
 
 export const STATE_KEY = "checkpoint";
 

@@ -2,7 +2,7 @@ import { abortable, plural, UserError } from "@rein/core";
 import type { Connection } from "@rein/mcp/connection";
 import { saveEnabled } from "@rein/mcp/store";
 import type { CommandContext } from "../feature.ts";
-import type { McpHub } from "./mcp-hub.ts";
+import type { McpHub } from "./hub.ts";
 
 /** A server's state in one line, and under it whatever is wrong. */
 export function describeConnection(hub: McpHub, server: Connection): string {

@@ -1,5 +1,5 @@
 import { type Secrets, ToolError } from "@rein/core";
-import { type Hide, hideKnownFormats } from "./secrets-formats.ts";
+import { type Hide, hideKnownFormats } from "./formats.ts";
 
 const MASK = /\[\[secret:[a-z-]+:[\da-f]{12}\]\]/g;
 /** Shorter values are stand-ins such as `ollama`, and would mask ordinary words. */

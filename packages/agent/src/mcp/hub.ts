@@ -22,11 +22,11 @@ import { ServerProcesses } from "@rein/tools/server-processes";
 import { version } from "../../../../package.json";
 import type { Conversation } from "../conversation.ts";
 import type { Command, Prompt } from "../feature.ts";
+import type { McpFeature, McpServerStatus } from "../features/mcp.ts";
 import type { Runtime } from "../runtime.ts";
 import { callTool } from "../tool-call.ts";
-import type { McpFeature, McpServerStatus } from "./mcp.ts";
-import { Offers } from "./mcp-offers.ts";
-import { contentServices, elicit } from "./mcp-services.ts";
+import { Offers } from "./offers.ts";
+import { contentServices, elicit } from "./services.ts";
 
 /** The run's MCP servers. */
 export class McpHub {

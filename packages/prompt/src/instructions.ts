@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import type { Attachment, Transcript } from "@rein/core";
+import { type Attachment, fillTemplate, type Transcript } from "@rein/core";
 import { type Config, directoriesBetween, expandHome, isInside, isSwitchedOn } from "@rein/settings";
 import { type InstructionFile, type InstructionMode, InstructionReader } from "@rein/settings/instructions/reader";
+import instructionsText from "./texts/instructions.md" with { type: "text" };
 
 export interface InstructionOptions {
   warn(message: string): void;
@@ -146,7 +147,7 @@ export function instructionAttachment({ path, scope, text, condition }: Instruct
     kind: "instructions",
     role: "user",
     key: INSTRUCTIONS_KEY + path,
-    text: `Follow these instructions from ${path} (${SCOPE_LABELS[scope]}${reach}). They override your defaults and any earlier version of this file.\n\n${text}`,
+    text: fillTemplate(instructionsText, { path, scope: SCOPE_LABELS[scope] + reach, text }),
   };
 }
 

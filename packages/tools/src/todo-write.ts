@@ -33,3 +33,11 @@ export function todoWriteTool(): Tool {
     render: ({ newTodos }) => `Checklist saved: ${progress(newTodos)}.`,
   });
 }
+
+/** Shows the model its checklist again, unless all of it is done. */
+export function remindOfTodos(session: Session): void {
+  const todos = todosOf(session);
+  if (todos.every(({ status }) => status === "completed")) return;
+  const lines = todos.map(({ status, content }) => `- [${status}] ${content}`);
+  session.remind({ kind: "todos", role: "user", text: `Your checklist:\n${lines.join("\n")}` });
+}

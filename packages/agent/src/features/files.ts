@@ -32,17 +32,6 @@ export function filesFeature(runtime: Runtime): Feature {
   ];
   const watchOf = perSession((session) => new FileWatch(session));
 
-  function reportChanges(session: Session, count: number): void {
-    const changed = watchOf(session).changed(count, config.limits);
-    if (changed.length === 0) return;
-    const advice = "Keep changes that are not yours, and read a file again before relying on it";
-    session.remind({
-      kind: "changed-files",
-      role: "user",
-      text: `Changed or deleted since you last saw them. ${advice}:\n${changed.join("\n")}`,
-    });
-  }
-
   async function attachMentions(prompt: Prompt, session: Session, signal: AbortSignal): Promise<void> {
     // Piped input and a command's text may be a stranger's, so only typing stands for the answer to a question.
     const typed = options.entrypoint === "terminal" && prompt.typed === undefined;
@@ -68,12 +57,12 @@ export function filesFeature(runtime: Runtime): Feature {
     sessionStarted: (session) => watchOf(session).catchUp(config.limits),
 
     beforePrompt(prompt, session, signal) {
-      reportChanges(session, Infinity);
+      watchOf(session).reportChanges(Infinity, config.limits);
       if (!session.subagent && !prompt.verbatim && MAY_HOLD_MENTION.test(textOf(prompt.content)))
         return attachMentions(prompt, session, signal);
     },
 
-    beforeRequest: (session) => reportChanges(session, config.limits.watchedFilesPerRound),
+    beforeRequest: (session) => watchOf(session).reportChanges(config.limits.watchedFilesPerRound, config.limits),
 
     afterTool({ tool, input }, output, session) {
       if (tool.name === "Bash" && isJsonObject(output))

@@ -1,6 +1,7 @@
 import { readFileSync, type Stats, statSync } from "node:fs";
-import type { Session } from "@rein/core";
+import { fillTemplate, type Session } from "@rein/core";
 import { changeStamp, type Limits } from "@rein/settings";
+import changedFiles from "../prompts/changed-files.md" with { type: "text" };
 import { nameOfBytes, recentFiles, sightingOf } from "./ledger.ts";
 
 /** Notices when a file differs from what the model saw, at a fixed cost for each round. */
@@ -18,11 +19,15 @@ export class FileWatch {
     return [...this.#files.keys()].reverse();
   }
 
-  /** Checks the next `count` files in turn, and gives those that have newly changed or gone. */
-  changed(count: number, limits: Limits): string[] {
+  /** Checks the next `count` files in turn, and tells the model of those that have newly changed or gone. */
+  reportChanges(count: number, limits: Limits): void {
     this.catchUp(limits);
     if (this.#queue.length === 0 || count >= this.#files.size) this.#queue = [...this.#files.keys()];
-    return this.#queue.splice(Math.max(0, this.#queue.length - count)).filter((path) => this.#hasChanged(path, limits));
+    const due = this.#queue.splice(Math.max(0, this.#queue.length - count));
+    const changed = due.filter((path) => this.#hasChanged(path, limits));
+    if (changed.length === 0) return;
+    const text = fillTemplate(changedFiles, { paths: changed.join("\n") });
+    this.session.remind({ kind: "changed-files", role: "user", text });
   }
 
   catchUp(limits: Limits): void {

@@ -30,7 +30,7 @@ export class KeyHelper {
   }
 
   async #run(): Promise<string> {
-    const { cwd, env, limits } = this.#config;
+    const { cwd, privateEnv: env, limits } = this.#config;
     const child = Bun.spawn(["/bin/sh", "-c", this.#command], { cwd, env, stderr: "pipe", maxBuffer: 1 << 20 });
     const output = Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
     if (!(await endsWithin(output, limits.apiKeyHelperTimeoutMs))) {

@@ -2,6 +2,7 @@ import { type ModelInfo, type Models, UserError } from "@rein/core";
 import type { Config } from "@rein/settings";
 import { applyNetworkSettings } from "./http.ts";
 import { isAllowed, type Route, route } from "./names.ts";
+import { requireAllowedProvider } from "./policy.ts";
 import { profilesPath } from "./profiles.ts";
 import type { ModelFacts, ModelsOptions } from "./provider.ts";
 import { streamWithRetries, type Target } from "./retries.ts";
@@ -56,6 +57,7 @@ export function createModels(config: Config, options: ModelsOptions): Models {
 }
 
 async function describe({ site, name, id }: Route): Promise<Target> {
+  requireAllowedProvider(site);
   let facts: ModelFacts;
   try {
     facts = await site.definition.describe(name, site.context);

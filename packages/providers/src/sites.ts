@@ -31,7 +31,7 @@ export function findSites(config: Config, options: ModelsOptions): Sites {
   const saved = lazy(() => readProfiles(config));
   const chosenName = options.profile || config.env.REIN_PROFILE;
   const chosen = chosenName ? namedProfile(saved(), chosenName) : undefined;
-  const plain: ProviderContext = { config, options, env: config.env };
+  const plain: ProviderContext = { config, options, env: config.privateEnv };
   const inEnvironment =
     definitions.find((each) => each.switch && isSwitchedOn(config.env[each.switch])) ??
     (anthropic.credentialSource(plain) ? anthropic : undefined);
@@ -48,7 +48,7 @@ export function findSites(config: Config, options: ModelsOptions): Sites {
     const address = config.env[baseUrl] || definition.urlInSettings;
     // A key alone must not move the active profile's conversations from its own server to the provider's.
     const keepsItsServer = leading?.provider === definition.name && leading.baseUrl && !address;
-    if (definition === inEnvironment || (config.env[apiKey] && !keepsItsServer)) return base;
+    if (definition === inEnvironment || (config.privateEnv[apiKey] && !keepsItsServer)) return base;
     // A saved key goes only to the address that it was saved with.
     const profile = [saved().active, definition.name]
       .map((name) => findProfile(saved(), name))

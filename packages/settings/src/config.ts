@@ -1,5 +1,6 @@
 import { lazy, messageOf } from "@rein/core";
 import { readClaudeState } from "./claude-state.ts";
+import { sharedEnvironment } from "./credential-variables.ts";
 import { TextCache } from "./files.ts";
 import { findSettingsFiles, type Layer, type SettingSource, type Site } from "./layers.ts";
 import type { LimitName, Limits } from "./limits/index.ts";
@@ -28,8 +29,10 @@ export interface ConfigOptions {
 
 /** The part of the configuration that `refresh` replaces. Read it from the Config at each use. */
 interface Resolved {
-  /** The process's environment under the `env` of trusted settings. */
+  /** The process's environment under the `env` of trusted settings, as child processes get it. */
   env: Record<string, string>;
+  /** The same, with any credentials that children are not to see. */
+  privateEnv: Record<string, string>;
   /** From lowest to highest. A project's layers hold only what is harmless or approved. */
   layers: Layer[];
   settings: Settings;
@@ -78,8 +81,9 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     const trust = assessTrust(site, read, consented);
     const layers = trust.pending.length === 0 ? read : read.map((layer) => withhold(layer, trust, previous));
     const settings = mergeLayers(layers);
-    const env = definedValues({ ...options.env, ...settings.env });
-    return { env, layers, settings, trust, ...resolveLimits({ layers, env, paths: site.paths, warn }) };
+    const privateEnv = definedValues({ ...options.env, ...settings.env });
+    const env = sharedEnvironment(privateEnv, settings);
+    return { env, privateEnv, layers, settings, trust, ...resolveLimits({ layers, env, paths: site.paths, warn }) };
   }
 
   function refresh(): ConfigChanges {

@@ -3,14 +3,13 @@ import { createSecrets } from "@rein/permissions/secrets/masking";
 import { helperKeys } from "@rein/providers/key-helper";
 import { readProfiles } from "@rein/providers/profiles";
 import type { Config } from "@rein/settings";
+import { credentialVariables } from "@rein/settings/credential-variables";
 import type { Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
 import explanation from "./secrets.md" with { type: "text" };
 
 export interface SecretsFeature extends Feature, Secrets {}
 
-const CREDENTIAL_VARIABLE =
-  /_API_KEY$|^ANTHROPIC_.*TOKEN$|^CLAUDE_CODE_OAUTH_TOKEN$|^AWS_(SECRET_ACCESS_KEY|SESSION_TOKEN|BEARER_TOKEN_BEDROCK)$/;
 const CREDENTIAL_HEADER = /auth|key|token|secret/i;
 
 export function secretsFeature({ config }: Runtime): SecretsFeature {
@@ -42,15 +41,14 @@ export function secretsFeature({ config }: Runtime): SecretsFeature {
 
 /** Longest first, in case one contains another. */
 function configuredCredentials(config: Config): string[] {
-  const { env } = config;
+  const { privateEnv: env } = config;
   const providers = Object.values(config.settings.providers ?? {});
   const headers = [
     ...providers.flatMap((provider) => Object.entries(provider.headers ?? {})),
     ...(env.ANTHROPIC_CUSTOM_HEADERS?.split("\n").map((line) => line.split(/:(.*)/)) ?? []),
   ];
   const values = [
-    ...Object.keys(env).flatMap((name) => (CREDENTIAL_VARIABLE.test(name) ? [env[name]] : [])),
-    ...providers.map(({ apiKeyEnv = "" }) => env[apiKeyEnv]),
+    ...credentialVariables(env, config.settings).map((name) => env[name]),
     ...headers.map(([name = "", value]) =>
       CREDENTIAL_HEADER.test(name) ? value?.trim().split(" ").at(-1) : undefined,
     ),

@@ -31,6 +31,12 @@ export const providersKeys = {
     .describe("Models to try when the first is overloaded."),
   availableModels: z.array(z.string()).optional().describe("The only models that can be chosen."),
   deniedModels: z.array(z.string()).optional().describe("Models that cannot be chosen."),
+  allowedProviders: z
+    .array(z.string())
+    .optional()
+    .describe(
+      "Managed only: the providers that can be used. `customEndpoint` admits addresses that managed settings name.",
+    ),
   providers: z.record(z.string(), provider).optional().describe("OpenAI-compatible servers, by name."),
   modelOverrides: z.record(z.string(), z.string()).optional().describe("The provider's id by model id."),
   effortLevel: z.string().optional().describe("`low`, `medium`, `high` or `xhigh`."),

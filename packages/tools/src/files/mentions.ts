@@ -29,7 +29,7 @@ const PASTED_IMAGE = /^(\/|~\/|\.\.?\/).*\.(png|jpe?g|gif|webp)$/i;
 const MAX_PATH_LENGTH = 4096;
 
 /** The `@paths` and pasted image paths of a prompt that `locate` finds. All else is ordinary text. */
-export function findMentions(text: string, locate: (name: string) => string | undefined): Mention[] {
+function findMentions(text: string, locate: (name: string) => string | undefined): Mention[] {
   const mentions = new Map<string, Mention>();
   for (const [, at, quoted, range = "", singleQuoted, word] of text.matchAll(CANDIDATE)) {
     const written = (quoted ?? singleQuoted ?? word?.replaceAll("\\ ", " ") ?? "") + range;

@@ -1,5 +1,5 @@
 // The build appends the executable's own SHA-256 to it. That shows damage and careless patching, not a forgery.
-import { appendFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 
 const LABEL = "\nrein-sha256:";
 const SEAL_LENGTH = LABEL.length + 64;
@@ -10,8 +10,12 @@ export async function sha256(file: Blob): Promise<string> {
   return hash.digest("hex");
 }
 
+/** A new file in one write: the kernel caches the compiler's patchwork in small pages, which are slow to map. */
 export async function seal(path: string): Promise<void> {
-  appendFileSync(path, LABEL + (await sha256(Bun.file(path))));
+  const file = Bun.file(path);
+  const sealed = Buffer.concat([await file.bytes(), Buffer.from(LABEL + (await sha256(file)))]);
+  rmSync(path);
+  writeFileSync(path, sealed, { mode: 0o755 });
 }
 
 /** Whether the executable is as it was built. */

@@ -88,7 +88,7 @@ function checkProfile(config: Config, { provider, ...given }: Profile): Profile 
   }
   if (profile.baseUrl && provider !== "ollama") checkUrl(profile.baseUrl, "The base URL");
   // The key is for the address in use now, and must not follow a later change of it.
-  profile.baseUrl ??= config.env[variables.baseUrl ?? ""] || urlInSettings;
+  profile.baseUrl ??= config.privateEnv[variables.baseUrl ?? ""] || urlInSettings;
   if (profile.model?.startsWith(`${provider}/`) && provider !== "openrouter" && provider !== "anthropic") {
     profile.model = profile.model.slice(provider.length + 1);
   }

@@ -29,11 +29,11 @@ export interface Sites {
 export function findSites(config: Config, options: ModelsOptions): Sites {
   const definitions = providerDefinitions(config);
   const saved = lazy(() => readProfiles(config));
-  const chosenName = options.profile || config.env.REIN_PROFILE;
+  const chosenName = options.profile || config.privateEnv.REIN_PROFILE;
   const chosen = chosenName ? namedProfile(saved(), chosenName) : undefined;
   const plain: ProviderContext = { config, options, env: config.privateEnv };
   const inEnvironment =
-    definitions.find((each) => each.switch && isSwitchedOn(config.env[each.switch])) ??
+    definitions.find((each) => each.switch && isSwitchedOn(config.privateEnv[each.switch])) ??
     (anthropic.credentialSource(plain) ? anthropic : undefined);
   const activeName = chosen || inEnvironment ? undefined : saved().active;
   const leading = chosen ?? (activeName ? namedProfile(saved(), activeName) : undefined);
@@ -45,7 +45,7 @@ export function findSites(config: Config, options: ModelsOptions): Sites {
     const base = definition === (inEnvironment ?? anthropic) ? plain : withEnv(plain, NO_CUSTOM_HEADERS);
     if (chosen?.provider === definition.name) return withProfile(base, definition, chosen);
     const { apiKey = "", baseUrl = "" } = definition.variables;
-    const address = config.env[baseUrl] || definition.urlInSettings;
+    const address = config.privateEnv[baseUrl] || definition.urlInSettings;
     // A key alone must not move the active profile's conversations from its own server to the provider's.
     const keepsItsServer = leading?.provider === definition.name && leading.baseUrl && !address;
     if (definition === inEnvironment || (config.privateEnv[apiKey] && !keepsItsServer)) return base;

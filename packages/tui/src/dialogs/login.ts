@@ -90,11 +90,15 @@ async function pickModel(exchange: Exchange, { provider, apiKey = "", baseUrl }:
   const { variables } = definitionNamed(config, provider);
   // Only the key that was entered goes to the address that was entered.
   const env = {
-    ...config.env,
+    ...config.privateEnv,
     [variables.apiKey ?? ""]: apiKey,
     ...(baseUrl && { [variables.baseUrl ?? ""]: baseUrl }),
   };
-  const listing = await waitFor(exchange, "Asking for its models", listModels({ ...config, env }, { provider }));
+  const listing = await waitFor(
+    exchange,
+    "Asking for its models",
+    listModels({ ...config, privateEnv: env }, { provider }),
+  );
   if (!listing) return undefined;
   const names = listing.models.map(({ id }) => id.slice(provider.length + 1));
   if (names.length === 0) {

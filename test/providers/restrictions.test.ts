@@ -25,3 +25,9 @@ test("managed allowedProviders admits only what it lists, at the addresses that 
   expect(await attempt("--model", "openai/any")).toContain("rules out openai");
   expect([await attempt(), model.requests.length]).toEqual(["", 1]);
 });
+
+test("a reply that outgrows the limit ends the turn, and is not asked for again", async ({ world }) => {
+  world.settings("user", { limits: { replyMaxChars: 1000 } });
+  const { stdout, code } = await world.ask("hi", [say("word ".repeat(400), { deltaSize: 100, stallAfter: 18 })]);
+  expect([stdout, code]).toEqual([expect.stringContaining("passed 1000 characters"), 1]);
+});

@@ -22,6 +22,8 @@ export class ReplyBuilder {
   message?: AssistantMessage;
   malformedCalls?: Record<string, string>;
   finished = false;
+  /** Characters of text, thinking and tool input so far. */
+  size = 0;
   readonly #open = new Map<number, { block: AssistantBlock; json: string }>();
 
   add(event: StreamEvent): void {
@@ -76,6 +78,8 @@ export class ReplyBuilder {
     const open = this.#open.get(index);
     if (!open) return;
     const { block } = open;
+    for (const value of Object.values(delta))
+      if (value !== delta.type && typeof value === "string") this.size += value.length;
     if (delta.type === "input_json_delta") open.json += delta.partial_json;
     else if (block.type === "text") {
       if (delta.type === "text_delta") block.text += delta.text;

@@ -57,6 +57,7 @@ export async function* streamWithRetries(
       for await (const event of begun.events) {
         if (signal.aborted) break;
         builder.add(event);
+        if (builder.size > limits.replyMaxChars) throw runaway(model, limits);
         yield { type: "stream", event };
       }
     } catch (error) {
@@ -101,6 +102,12 @@ async function diagnoseAttempt(thrown: unknown, { site, facts }: Target): Promis
   const failure = diagnose(cause, { site, model: facts.wireName, reached: site.reached === true });
   if (failure.error.status) site.reached = true;
   return failure;
+}
+
+function runaway({ id }: ModelInfo, { replyMaxChars }: Limits): UserError {
+  return new UserError(
+    `The reply of ${id} passed ${replyMaxChars} characters, and was dropped. Check the server, or raise "limits.replyMaxChars".`,
+  );
 }
 
 function suitsFallback({ kind }: ModelError): boolean {

@@ -28,6 +28,11 @@ export const providersLimits = {
     description: "Default tokens in one reply from a known Claude model.",
   },
   otherOutputTokens: { default: 32_000, min: 1, description: "Default tokens in one reply from any other model." },
+  replyMaxChars: {
+    default: 16_000_000,
+    min: 1,
+    description: "Characters in one reply, for a server that never stops.",
+  },
   thinkingBudgetTokens: { default: 16_000, min: 1024, description: "Thinking on models that need a fixed budget." },
   modelContextWindow: {
     default: 0,

@@ -58,7 +58,7 @@ export async function play(contender: Contender, world: World, job: Job, frontEn
     const aside = job.aside?.(request) ?? (request.body.tools?.length ? undefined : say("A title"));
     if (aside) return aside;
     const previous = steps[rounds.length - 1];
-    if (previous) checkResults(request, previous);
+    if (previous) checkResults(request, previous, job.server?.window !== undefined);
     else if (job.sent && !request.raw.includes(job.sent)) throw new Error(`The request lacks "${job.sent}"`);
     const next = steps[rounds.push(request) - 1];
     if (!next) answered.resolve();
@@ -74,11 +74,12 @@ export async function play(contender: Contender, world: World, job: Job, frontEn
   return { ...usage, roundMs: median(gaps), requests: model.requests };
 }
 
-function checkResults(request: RecordedRequest, { reply, expect }: Step): void {
+function checkResults(request: RecordedRequest, { reply, expect }: Step, mayCompact: boolean): void {
   const count = reply.calls?.length ?? 0;
   const results = resultsOf(request).slice(-count);
   const wrong = results.find(({ text }) => !text.includes(expect));
   if (wrong) throw new Error(`Expected "${expect}" in: ${wrong.text.slice(0, 300)}`);
   // A summary may stand in for the results.
-  if (results.length > 0 && results.length < count) throw new Error(`Got ${results.length} of ${count} results`);
+  if (mayCompact && results.length === 0) return;
+  if (results.length < count) throw new Error(`Got ${results.length} of ${count} results`);
 }

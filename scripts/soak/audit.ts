@@ -10,7 +10,7 @@ const MEMORY_SAMPLES_NEEDED = 2000;
 export function keysOf({ message }: OutputLine): string[] {
   return (message?.content ?? []).flatMap((block) => {
     if (block.type === "tool_use") return `call ${block.id}`;
-    if (block.type === "tool_result") return `result ${block.tool_use_id}`;
+    if (block.type === "tool_result") return `result ${block.tool_use_id} ${Bun.hash(JSON.stringify(block))}`;
     return block.type === "text" && message?.id ? `reply ${message.id}` : [];
   });
 }

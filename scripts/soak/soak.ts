@@ -50,6 +50,8 @@ export class Soak implements Saboteur {
   private readonly tally = { rounds: 0, summaries: 0, toolResults: 0, failedCalls: 0 };
   private readonly injected: Record<string, number> = {};
   private readonly violations = new Set<string>();
+  private readonly answeredPrompts: string[] = [];
+  private editsMade = 0;
   private readonly shown = new Set<string>();
   private readonly doomedCalls = new Set<string>();
   private instance: Instance;
@@ -120,7 +122,10 @@ export class Soak implements Saboteur {
 
   private async drive(): Promise<void> {
     for (let turn = 1; this.tally.rounds < this.options.rounds && this.violations.size === 0; turn++) {
-      await this.settle(await this.instance.ask(`Task ${turn}: keep working.`));
+      const prompt = `Task ${turn}: keep working.`;
+      const result = await this.instance.ask(prompt);
+      if (result && !result.is_error) this.answeredPrompts.push(prompt);
+      await this.settle(result);
     }
     const children = descendantsOf(this.instance.pid);
     this.instance.close();
@@ -179,6 +184,7 @@ export class Soak implements Saboteur {
       this.latestCall = block.tool_use_id ?? "";
       this.tally.toolResults++;
       if (block.is_error) this.tally.failedCalls++;
+      else if (this.work.edits.has(this.latestCall)) this.editsMade++;
     }
   }
 
@@ -207,7 +213,13 @@ export class Soak implements Saboteur {
 
   private audit(): void {
     const { ran } = this.work;
-    const recorded = recordedKeys(this.world.read(this.world.transcriptPath(this.sessionId)));
+    const transcript = this.world.read(this.world.transcriptPath(this.sessionId));
+    const recorded = recordedKeys(transcript);
+    const prompts = new Set(transcript.match(/Task \d+: keep working\./g));
+    for (const prompt of new Set(this.answeredPrompts).difference(prompts))
+      this.violate(`Not in the transcript: ${prompt}`);
+    if (this.editsMade < this.work.edits.size / 2)
+      this.violate(`Only ${this.editsMade} of ${this.work.edits.size} edits were made`);
     for (const id of repeated(ran)) this.violate(`Ran twice: ${id}`);
     for (const id of ran) {
       if (this.doomedCalls.has(id)) this.violate(`Ran, though its reply was never whole: ${id}`);

@@ -15,6 +15,9 @@ const HOOK = `case $(cat) in *crash-hook*) ulimit -c 0; kill -s SEGV $$;; *slow-
 export class Work {
   private count = 0;
 
+  /** The ids of the Write and Edit calls. */
+  readonly edits = new Set<string>();
+
   constructor(
     private readonly world: World,
     private readonly random: Random,
@@ -75,16 +78,20 @@ export class Work {
     return [read, this.call("Edit", { file_path, old_string, new_string: version, replace_all: true })];
   }
 
-  /** Files that are not whole, temporary ones included. */
+  /** Files that are missing or not whole, temporary ones included. */
   tornFiles(): string[] {
-    return readdirSync(this.world.path("files")).filter((name) => {
+    const expected = Array.from({ length: FILE_COUNT }, (_, index) => `${index}.txt`);
+    return [...new Set([...expected, ...readdirSync(this.world.path("files"))])].filter((name) => {
+      if (!this.world.exists(`files/${name}`)) return true;
       const text = this.world.read(`files/${name}`);
       return text !== contentFor(text.split("\n", 1)[0] ?? "");
     });
   }
 
   private call(name: string, input: object): ToolCall {
-    return { id: this.nextId(), name, input };
+    const id = this.nextId();
+    if (name === "Write" || name === "Edit") this.edits.add(id);
+    return { id, name, input };
   }
 
   private nextId(): string {

@@ -13,6 +13,7 @@ export const repository: Workload = {
     for (const path of times(size / 20, (index) => treePath(index * 20))) {
       world.write({ [path]: "changed\n", [`${path}.new`]: "new\n" });
     }
-    return { job: () => ({ sent: "main" }), native: ["git", "status", "--short"] };
+    world.settings("rein", { limits: { gitStatusWaitMs: 60_000 } });
+    return { job: () => ({ sent: ` M ${treePath(0)}` }), native: ["git", "status", "--short"] };
   },
 };

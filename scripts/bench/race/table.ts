@@ -30,7 +30,9 @@ export async function raceTable(races: [string, Race][], contenders: Contender[]
       }),
     );
     for (const [figure, target] of Object.entries(race.targets)) {
-      const medians = samples.map((own) => median(own.flatMap((figures) => figures?.[figure] ?? [])));
+      const medians = samples.map((own) =>
+        own.includes(undefined) ? Number.NaN : median(own.flatMap((figures) => figures?.[figure] ?? [])),
+      );
       rows.push([figure, ...medians.map(formatNumber), ...verdict(medians, target)]);
     }
   }

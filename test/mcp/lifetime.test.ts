@@ -61,7 +61,7 @@ test("a message past the limit is refused", async ({ world }) => {
 test("a message that is nested too deeply fails its call", async ({ world }) => {
   declare(world, { s: fixture({ tools: ["deep"] }) });
   const { stderr, code } = await world.run(["mcp", "call", "s", "deep"]);
-  expect([stderr, code]).toEqual([expect.stringContaining("a message that cannot be read"), 1]);
+  expect([stderr, code]).toEqual([expect.stringContaining("nested more than 200 levels"), 1]);
 });
 
 test("/mcp disable lasts, and leaves Claude Code's file alone", async ({ world }) => {

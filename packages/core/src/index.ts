@@ -1,4 +1,5 @@
 export * from "./awaitable.ts";
+export * from "./bodies.ts";
 export * from "./context.ts";
 export * from "./errors.ts";
 export * from "./events.ts";

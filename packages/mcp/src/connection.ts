@@ -199,7 +199,8 @@ export class Connection {
 
   private dropped(client: Client, cause: string): void {
     if (this.client !== client || this.status !== "connected") return;
-    if (this.server && "url" in this.server) this.begin(this.services.config.limits.mcpReconnectTries, cause);
+    const worthRetrying = this.server && "url" in this.server && !this.transport?.ending;
+    if (worthRetrying) this.begin(this.services.config.limits.mcpReconnectTries, cause);
     else this.settle("failed", cause);
   }
 

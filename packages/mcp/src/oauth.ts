@@ -6,7 +6,7 @@ import {
 } from "@modelcontextprotocol/sdk/client/auth.js";
 import { OAuthMetadataSchema } from "@modelcontextprotocol/sdk/shared/auth.js";
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { UserError } from "@rein/core";
+import { limitBody, UserError } from "@rein/core";
 import type { CredentialStore, Credentials } from "./credentials.ts";
 import type { RemoteConfig } from "./server-config.ts";
 
@@ -30,7 +30,8 @@ class NeedsPerson extends Error {}
 /** Gets new tokens: with `consent` by signing in, and without it by refreshing. */
 export async function authorise(site: OAuthSite, saved: Credentials, consent?: Consent): Promise<Credentials> {
   const { url: serverUrl, oauth } = site.server;
-  const fetchFn: FetchLike = (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(site.timeoutMs) });
+  const fetchFn: FetchLike = async (url, init) =>
+    limitBody(await fetch(url, { ...init, signal: AbortSignal.timeout(site.timeoutMs) }));
   // A registration names its redirect address, and each sign-in listens on another port.
   const next: Credentials = consent ? { clientSecret: saved.clientSecret, challenge: saved.challenge } : { ...saved };
   const preset = oauth.clientId ? { client_id: oauth.clientId, client_secret: saved.clientSecret } : undefined;

@@ -1,13 +1,14 @@
 import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import type { FetchLike, Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { abortable, UserError } from "@rein/core";
+import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { abortable, limitBody, limitEvents, MAX_JSON_DEPTH, UserError } from "@rein/core";
 import * as z from "zod";
 import { CredentialStore } from "./credentials.ts";
 import { fetchWithToken } from "./oauth.ts";
 import type { RemoteConfig } from "./server-config.ts";
 import type { ConnectionServices } from "./services.ts";
-import { failingUnanswered } from "./unanswered.ts";
+import { type ServerTransport, TOO_DEEP, tooLong } from "./transports.ts";
+import { failingUnanswered, isEventStream } from "./unanswered.ts";
 
 const UNREACHABLE: Record<string, string> = { ECONNREFUSED: "connection refused", ENOTFOUND: "no such host" };
 
@@ -17,7 +18,7 @@ export async function remoteTransport(
   env: Record<string, string>,
   services: ConnectionServices,
   needsSignIn: () => void,
-): Promise<Transport> {
+): Promise<ServerTransport> {
   const { config } = services;
   const headers = new Headers(server.headers);
   if (server.headersHelper) {
@@ -25,15 +26,17 @@ export async function remoteTransport(
     const fresh = await runHeadersHelper(server.headersHelper, helperEnv, services);
     for (const [header, value] of Object.entries(fresh)) headers.set(header, value);
   }
-  // Bun would give up on a stream that is silent for five minutes, as a long call's is.
-  const send: FetchLike = (url, init) =>
-    fetch(url, { ...init, timeout: false } as RequestInit).catch((error) => {
-      const cause = UNREACHABLE[error?.code];
-      if (!cause) throw error;
-      throw new UserError(
-        `Cannot reach ${new URL(url).host} (${cause}). Check that the server is running, then its url.`,
-      );
-    });
+  /** Failing one stream would not do: the SDK would resume it, and be sent the same again. */
+  const refuse = (cause: string): Error => {
+    transport.ending = cause;
+    void transport.close();
+    return new Error(cause);
+  };
+  const send: FetchLike = async (url, init) => {
+    const response = await reach(url, init);
+    const max = config.limits.mcpMessageMaxChars;
+    return (isEventStream(response) ? limitEvents : limitBody)(response, max, () => refuse(tooLong(max)));
+  };
   const site = {
     server,
     store: new CredentialStore(config, name, server.url),
@@ -44,8 +47,31 @@ export async function remoteTransport(
     fetch: headers.has("authorization") ? send : fetchWithToken(site, send, needsSignIn),
   };
   const url = new URL(server.url);
-  if (server.type === "sse") return new SSEClientTransport(url, options);
-  return new StreamableHTTPClientTransport(url, { ...options, fetch: failingUnanswered(options.fetch) });
+  const transport: ServerTransport =
+    server.type === "sse"
+      ? new SSEClientTransport(url, options)
+      : new StreamableHTTPClientTransport(url, { ...options, fetch: failingUnanswered(options.fetch) });
+  // The SDK's client keeps this handler, and runs it before its own.
+  transport.onmessage = (message) => {
+    if (isDeeperThan(MAX_JSON_DEPTH, message)) throw refuse(TOO_DEEP);
+  };
+  return transport;
+}
+
+function reach(url: string | URL, init?: RequestInit): Promise<Response> {
+  // Bun would give up on a stream that is silent for five minutes, as a long call's is.
+  return fetch(url, { ...init, timeout: false } as RequestInit).catch((error) => {
+    const cause = UNREACHABLE[error?.code];
+    if (!cause) throw error;
+    throw new UserError(
+      `Cannot reach ${new URL(url).host} (${cause}). Check that the server is running, then its url.`,
+    );
+  });
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
 }
 
 async function runHeadersHelper(

@@ -1,7 +1,7 @@
 import { serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { isJSONRPCRequest, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
-import { parseShallowJson } from "@rein/core";
+import { MAX_JSON_DEPTH, parseShallowJson } from "@rein/core";
 import type { Bridge, ServerProcess } from "./services.ts";
 
 export interface ServerTransport extends Transport {
@@ -11,6 +11,12 @@ export interface ServerTransport extends Transport {
   terminateSession?(): Promise<void>;
   /** Takes a message that an in-process server sent of its own accord. */
   receive?(message: unknown): void;
+}
+
+export const TOO_DEEP = `It sent a message that is nested more than ${MAX_JSON_DEPTH} levels deep.`;
+
+export function tooLong(maxChars: number): string {
+  return `It sent a message of more than ${maxChars} characters. Ask for less, or raise limits.mcpMessageMaxChars.`;
 }
 
 /** The SDK's own stdio transport ends only the process that it started, which leaves a wrapper's server running. */
@@ -23,7 +29,7 @@ export function stdioTransport(child: ServerProcess, maxMessageChars: number): S
       partial = lines.pop() ?? "";
       for (const line of lines) deliver(line);
       if (partial.length <= maxMessageChars) continue;
-      transport.ending = `It sent a message of more than ${maxMessageChars} characters. Ask for less, or raise limits.mcpMessageMaxChars.`;
+      transport.ending = tooLong(maxMessageChars);
       return;
     }
   }
@@ -34,7 +40,7 @@ export function stdioTransport(child: ServerProcess, maxMessageChars: number): S
     } catch (error) {
       // Many servers print a banner or a log among their messages.
       if (!(error instanceof RangeError && line.startsWith("{"))) return;
-      transport.ending = `It sent a message that cannot be read: it is ${error.message}.`;
+      transport.ending = TOO_DEEP;
       void child.stop();
     }
   }

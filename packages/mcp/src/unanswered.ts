@@ -5,12 +5,15 @@ import { createParser } from "eventsource-parser";
 const CAUSE = "Its reply broke off before the answer. The call may have taken effect: check before you repeat it.";
 const ANSWER = /"(result|error)"\s*:/;
 
+export function isEventStream({ ok, headers }: Response): boolean {
+  return ok && headers.get("content-type")?.includes("text/event-stream") === true;
+}
+
 /** The SDK leaves a request waiting for good when its stream ends with no answer, so this supplies an error. */
 export function failingUnanswered(send: FetchLike): FetchLike {
   return async (url, init) => {
     const response = await send(url, init);
-    const isStream = response.ok && response.headers.get("content-type")?.includes("text/event-stream");
-    if (!isStream || !response.body || typeof init?.body !== "string") return response;
+    if (!isEventStream(response) || !response.body || typeof init?.body !== "string") return response;
     const { id } = JSON.parse(init.body);
     return id === undefined ? response : new Response(withLastWord(response.body, id), response);
   };

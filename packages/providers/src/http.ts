@@ -1,7 +1,8 @@
-import { ModelError, messageOf, oneLine, printable, UserError } from "@rein/core";
+import { limitBody, limitEvents, ModelError, messageOf, oneLine, printable, UserError } from "@rein/core";
 import { type Config, expandHome, readTextFile } from "@rein/settings";
 import { version } from "../../../package.json";
 import type { ProviderContext, Variables } from "./provider.ts";
+import { runawayReply } from "./reply.ts";
 
 export type HeaderValues = Record<string, string | null>;
 
@@ -30,11 +31,19 @@ export function clientOptions({ config, options }: ProviderContext, headers: Hea
     timeout: config.limits.apiTimeoutMs,
     logLevel: "off",
     defaultHeaders: { ...IDENTITY, ...headers },
-    fetch(url, init) {
+    async fetch(url, init) {
       if (typeof init?.body === "string") options.onRequest?.(init.body);
-      return send(url, init);
+      return limited(await send(url, init), config.limits.replyMaxChars);
     },
   };
+}
+
+/** The SDKs hold an event or an error page whole before they hand it over. */
+function limited(response: Response, max: number): Response {
+  if (!response.ok) return limitBody(response, max);
+  // Bedrock's frames state their own lengths, and have no blank lines between them.
+  if (response.headers.get("content-type") === "application/vnd.amazon.eventstream") return response;
+  return limitEvents(response, max, () => runawayReply(max));
 }
 
 /** Follows no redirect, which would carry a key to another host, and leaves time limits to the caller. */

@@ -7,6 +7,7 @@ import {
   type StreamDelta,
   type StreamEvent,
   type Usage,
+  UserError,
 } from "@rein/core";
 import { isJsonObject } from "@rein/settings";
 
@@ -17,12 +18,18 @@ export const NO_USAGE: Usage = {
   cache_read_input_tokens: 0,
 };
 
+export function runawayReply(maxChars: number): UserError {
+  return new UserError(
+    `The model's reply passed ${maxChars} characters, and was dropped. Check the server, or raise "limits.replyMaxChars".`,
+  );
+}
+
 /** Builds a message from its stream, and never changes the events, which listeners may keep. */
 export class ReplyBuilder {
   message?: AssistantMessage;
   malformedCalls?: Record<string, string>;
   finished = false;
-  /** Characters of text, thinking and tool input so far. */
+  /** Characters of content so far. */
   size = 0;
   readonly #open = new Map<number, { block: AssistantBlock; json: string }>();
 
@@ -46,6 +53,7 @@ export class ReplyBuilder {
       case "content_block_start": {
         const block = opened(event.content_block);
         message.content.push(block);
+        this.size += JSON.stringify(block).length;
         this.#open.set(event.index, { block, json: "" });
         break;
       }
@@ -79,7 +87,7 @@ export class ReplyBuilder {
     if (!open) return;
     const { block } = open;
     for (const value of Object.values(delta))
-      if (value !== delta.type && typeof value === "string") this.size += value.length;
+      if (value !== delta.type) this.size += (typeof value === "string" ? value : JSON.stringify(value)).length;
     if (delta.type === "input_json_delta") open.json += delta.partial_json;
     else if (block.type === "text") {
       if (delta.type === "text_delta") block.text += delta.text;

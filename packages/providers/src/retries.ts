@@ -13,7 +13,7 @@ import type { Limits } from "@rein/settings";
 import { costOf } from "./cost.ts";
 import type { Failure } from "./failure.ts";
 import type { ModelFacts } from "./provider.ts";
-import { ReplyBuilder } from "./reply.ts";
+import { ReplyBuilder, runawayReply } from "./reply.ts";
 import type { Site } from "./sites.ts";
 
 export interface Target {
@@ -57,7 +57,7 @@ export async function* streamWithRetries(
       for await (const event of begun.events) {
         if (signal.aborted) break;
         builder.add(event);
-        if (builder.size > limits.replyMaxChars) throw runaway(model, limits);
+        if (builder.size > limits.replyMaxChars) throw runawayReply(limits.replyMaxChars);
         yield { type: "stream", event };
       }
     } catch (error) {
@@ -102,12 +102,6 @@ async function diagnoseAttempt(thrown: unknown, { site, facts }: Target): Promis
   const failure = diagnose(cause, { site, model: facts.wireName, reached: site.reached === true });
   if (failure.error.status) site.reached = true;
   return failure;
-}
-
-function runaway({ id }: ModelInfo, { replyMaxChars }: Limits): UserError {
-  return new UserError(
-    `The reply of ${id} passed ${replyMaxChars} characters, and was dropped. Check the server, or raise "limits.replyMaxChars".`,
-  );
 }
 
 function suitsFallback({ kind }: ModelError): boolean {

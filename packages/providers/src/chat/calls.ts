@@ -14,10 +14,13 @@ export interface Call {
 
 /** Puts calls together from fragments that may interleave, share an index, or lack or repeat an id. */
 export class CallCollector {
+  /** Characters held so far. */
+  size = 0;
   readonly #calls: Call[] = [];
   readonly #latest = new Map<number, Call>();
 
-  add({ index, id, function: part, extra_content: extra }: CallFragment): void {
+  add(fragment: CallFragment): void {
+    const { index, id, function: part, extra_content: extra } = fragment;
     const piece = typeof part?.arguments === "string" ? part.arguments : JSON.stringify(part?.arguments ?? undefined);
     let call = this.#latest.get(index ?? 0);
     if (id && call?.id && call.id !== id) call = part?.name ? undefined : (this.#withId(id) ?? call);
@@ -25,6 +28,7 @@ export class CallCollector {
     if (call && part?.name && call.name && (piece?.startsWith("{") || !id) && isComplete(call.arguments)) {
       if (piece || part.name !== call.name) call = undefined;
     }
+    this.size += call ? (piece?.length ?? 0) : JSON.stringify(fragment).length;
     if (!call) {
       call = { id: "", name: "", arguments: "" };
       this.#calls.push(call);

@@ -28,7 +28,8 @@ export function chatConnection(server: ChatServer, context: ProviderContext): Co
         .post<AsyncIterable<Chunk>>("/chat/completions", { body, stream: true, signal })
         .withResponse();
       requireStream(response);
-      return { events: chatEvents(data, request), requestId: request_id ?? undefined };
+      const events = chatEvents(data, request, context.config.limits.replyMaxChars);
+      return { events, requestId: request_id ?? undefined };
     } catch (error) {
       const field = refusedField(error, body);
       if (!field) throw error;

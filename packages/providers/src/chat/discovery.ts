@@ -1,4 +1,4 @@
-import { ModelError, type Prices } from "@rein/core";
+import { limitBody, ModelError, type Prices } from "@rein/core";
 import * as z from "zod";
 import { send, USER_AGENT } from "../http.ts";
 import type { ProviderContext } from "../provider.ts";
@@ -120,5 +120,9 @@ function request({ headers }: Endpoint, url: string, timeoutMs: number, body?: o
 
 /** Undefined when the server lacks the route. */
 async function parse<T>(response: Response, schema: z.ZodType<T>): Promise<T | undefined> {
-  return schema.safeParse(await response.json().catch(() => undefined)).data;
+  return schema.safeParse(
+    await limitBody(response)
+      .json()
+      .catch(() => undefined),
+  ).data;
 }

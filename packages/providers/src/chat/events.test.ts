@@ -15,7 +15,7 @@ function cut(text: string, random: Random): string[] {
 
 async function assemble(chunks: Chunk[]) {
   const builder = new ReplyBuilder();
-  for await (const event of chatEvents(ReadableStream.from(chunks), request)) builder.add(event);
+  for await (const event of chatEvents(ReadableStream.from(chunks), request, Infinity)) builder.add(event);
   return builder;
 }
 

@@ -1,7 +1,7 @@
 import type { JsonObject, ModelRequest, StopReason, StreamDelta, StreamEvent } from "@rein/core";
 import type { BilledUsage } from "../provider.ts";
 import { type ChatReasoning, writeSignature } from "../reasoning.ts";
-import { NO_USAGE } from "../reply.ts";
+import { NO_USAGE, runawayReply } from "../reply.ts";
 import { CallCollector, type CallFragment } from "./calls.ts";
 
 interface Delta {
@@ -29,7 +29,11 @@ const STOP_REASONS: Record<string, StopReason> = { length: "max_tokens", content
 const CHARACTERS_PER_TOKEN = 3.5;
 
 /** Turns chat-completion chunks into the Messages API's stream. One that has no finish reason stays unfinished. */
-export async function* chatEvents(chunks: AsyncIterable<Chunk>, request: ModelRequest): AsyncGenerator<StreamEvent> {
+export async function* chatEvents(
+  chunks: AsyncIterable<Chunk>,
+  request: ModelRequest,
+  maxChars: number,
+): AsyncGenerator<StreamEvent> {
   const blocks = new BlockWriter(request.model.id);
   const collector = new CallCollector();
   let finishReason: string | undefined;
@@ -54,6 +58,8 @@ export async function* chatEvents(chunks: AsyncIterable<Chunk>, request: ModelRe
     if (!choice?.delta) continue;
     yield* blocks.write(choice.delta);
     for (const fragment of choice.delta.tool_calls ?? []) collector.add(fragment);
+    // These are held back until they end, so nothing downstream can count them.
+    if (collector.size + blocks.detailsSize > maxChars) throw runawayReply(maxChars);
   }
   if (!finishReason || finishReason === "error") return;
 
@@ -79,6 +85,7 @@ export async function* chatEvents(chunks: AsyncIterable<Chunk>, request: ModelRe
 class BlockWriter {
   count = 0;
   characters = 0;
+  detailsSize = 0;
   #open?: "thinking" | "text";
   #reasoning: ChatReasoning;
 
@@ -132,8 +139,13 @@ class BlockWriter {
     const last = this.#reasoning.details.at(-1);
     const field = { "reasoning.text": "text", "reasoning.summary": "summary" }[String(detail.type)];
     if (field && last && last.type === detail.type && last.index === detail.index && !last.signature) {
-      Object.assign(last, detail, { [field]: `${last[field] ?? ""}${detail[field] ?? ""}` });
-    } else this.#reasoning.details.push({ ...detail });
+      const piece = String(detail[field] ?? "");
+      this.detailsSize += piece.length;
+      Object.assign(last, detail, { [field]: `${last[field] ?? ""}${piece}` });
+    } else {
+      this.detailsSize += JSON.stringify(detail).length;
+      this.#reasoning.details.push({ ...detail });
+    }
   }
 }
 

@@ -27,7 +27,7 @@ export const mcpLimits = {
   mcpMessageMaxChars: {
     default: 64_000_000,
     min: 1,
-    description: "Most characters of one message from a stdio server.",
+    description: "Most characters of one message from a server; over HTTP, bytes.",
   },
   mcpListMaxItems: {
     default: 20_000,

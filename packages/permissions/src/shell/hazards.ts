@@ -12,6 +12,10 @@ const HARMLESS_IN_ENVIRONMENT =
 /** Variables whose values are no secret. */
 const PUBLIC = /^(HOME|PWD|OLDPWD|PATH|USER|LOGNAME|SHELL|HOSTNAME|TMPDIR|UID|RANDOM|SECONDS|PIPESTATUS|[\d?#$!@*-])$/;
 
+/** A line that holds these may change what `~`, `cd` or a glob means. */
+export const UNSETTLING = /\b((HOME|PWD|CDPATH|GLOBIGNORE)\+?=|(shopt|setopt)\b|IFS=\S|(pwd|cat|cd|git|mktemp) ?\(\))/;
+export const UNSETTLING_VARIABLE = /^(HOME|PWD|CDPATH|GLOBIGNORE|IFS)$/;
+
 export function isHarmlessInEnvironment(name: string): boolean {
   return HARMLESS_IN_ENVIRONMENT.test(name);
 }

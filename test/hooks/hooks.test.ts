@@ -227,6 +227,21 @@ test("an http hook gets the input, and only the variables that it lists", async 
   expect(model.results()[0].text).toContain("the server says no");
 });
 
+test("a wildcard for the port of an allowed hook URL does not admit another host", async ({ world }) => {
+  const seen = [];
+  using server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: (request) => new Response(void seen.push(new URL(request.url).pathname)),
+  });
+  const urls = [`http://localhost:1@127.0.0.1:${server.port}/disguised`, `http://localhost:${server.port}/plain`];
+  const hooks = { Stop: on("", ...urls.map((url) => ({ type: "http", url }))) };
+  world.settings("user", { hooks, allowedHttpHookUrls: ["http://localhost:*"] });
+  const { stderr } = await world.ask("go", [say("done")]);
+  expect(seen).toEqual(["/plain"]);
+  expect(stderr).toContain("allowedHttpHookUrls does not list its URL");
+});
+
 test("prompt and agent hooks ask a model", async ({ world }) => {
   world.write({ "log.txt": "1 failing\n" });
   const hooks = {

@@ -41,6 +41,6 @@ async function readAnswer(response: Response, maxBytes: number): Promise<string>
 function covers(pattern: string, url: string): boolean {
   const [, origin = "", path = ""] = /^((?:[^/]*\/\/)?[^/]*)(.*)$/s.exec(pattern) ?? [];
   const wild = (text: string, star: string): string => text.split("*").map(RegExp.escape).join(star);
-  const rest = path === "" && origin.endsWith("*") ? ".*" : wild(path || "/", ".*");
+  const rest = wild(path || (origin.endsWith("*") ? "/*" : "/"), ".*");
   return new RegExp(`^${wild(origin, "[^/@]*")}${rest}$`).test(new URL(url).href);
 }

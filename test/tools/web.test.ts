@@ -26,6 +26,16 @@ test("WebFetch gives the page itself when the small model fails", async ({ world
   expect((await play(world, [fetchUrl(origin), httpError(404)])).texts[0]).toMatch(/the page itself.\]\n3 euros/);
 });
 
+test.for([
+  ["iso-8859-1", "latin1"],
+  ["utf8mb4", "utf8"],
+] as const)("WebFetch reads a page whose charset is %s", async ([charset, encoding], { world }) => {
+  const headers = { "content-type": `text/plain; charset=${charset}` };
+  const origin = site({ "/": new Response(Buffer.from("café", encoding), { headers }) });
+  const { model } = await play(world, [fetchUrl(origin), say("A café.")]);
+  expect(textOf(model.request(1))).toContain("\ncafé\n");
+});
+
 test("WebFetch reports a redirect to another host, an error status and a bad URL", async ({ world }) => {
   let visits = 0;
   const other = site({ "/": () => new Response(`${++visits}`) });

@@ -93,8 +93,15 @@ async function readBody(response: Response, url: URL, maxBytes: number): Promise
     bytes += chunk.length;
     if (bytes > maxBytes) break;
   }
-  const charset = (/charset="?([\w-]+)/.exec(type)?.[1] ?? "utf-8") as Bun.Encoding;
-  const source = new TextDecoder(charset).decode(Buffer.concat(chunks).subarray(0, maxBytes));
+  const source = decoderFor(type).decode(Buffer.concat(chunks).subarray(0, maxBytes));
   const text = type.includes("html") ? (await import("./markdown.ts")).markdownOf(source) : source;
   return { bytes, text: bytes > maxBytes ? `${text}\n[The download was cut off at ${maxBytes} bytes.]` : text };
+}
+
+function decoderFor(contentType: string): TextDecoder {
+  try {
+    return new TextDecoder(/charset="?([\w-]+)/.exec(contentType)?.[1] as Bun.Encoding | undefined);
+  } catch {
+    return new TextDecoder(); // Servers also send names of their own, such as `utf8mb4`.
+  }
 }

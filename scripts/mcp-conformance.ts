@@ -42,7 +42,8 @@ async function playUser(url: string, scenario: string): Promise<boolean> {
     world.settings("user", { hooks: { Elicitation: [{ hooks: [hook] }] } });
     world.env.MCP_CLIENT_SECRET = context.client_secret ?? "";
     const oauth = { clientId: context.client_id, clientMetadataUrl: CLIENT_METADATA_URL };
-    await mcp("add-json", "suite", JSON.stringify({ type: "http", url, oauth }));
+    const secret = context.client_id && context.client_secret ? ["--client-secret"] : [];
+    await mcp("add-json", "suite", JSON.stringify({ type: "http", url, oauth }), ...secret);
     const listed = await mcp("tools", "--json");
     if (listed === undefined) return false;
     const input = scenario === "tools_call" ? { a: 2, b: 3 } : {};

@@ -212,3 +212,15 @@ test.for([
   const { stderr } = await world.ask("hi", [say("hello")], { args });
   expect([stderr, world.exists("pid")]).toEqual([expect.stringContaining(why), false]);
 });
+
+test("MCP_CLIENT_SECRET is saved only for a server that --client-secret names", async ({ world }) => {
+  const add = (name: string, ...flags: string[]) =>
+    world.run(["mcp", "add", name, `http://127.0.0.1:1/${name}`, ...flags], {
+      env: { MCP_CLIENT_SECRET: `of-${name}` },
+    });
+  await add("other", "--client-id", "a");
+  await add("meant", "--client-id", "b", "--client-secret");
+  const saved = world.read("~/.rein/mcp-credentials.json");
+  expect([saved.includes("of-meant"), saved.includes("of-other")]).toEqual([true, false]);
+  expect((await add("nameless", "--client-secret")).stderr).toContain("needs a URL and a client id");
+});

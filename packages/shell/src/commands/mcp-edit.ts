@@ -81,11 +81,13 @@ async function add(name: string, written: JsonObject, { scope, clientSecret }: S
     throw new UserError(`${JSON.stringify(name)} cannot name a server. Use letters, digits, _ and -.`);
   const config = await configFromFlags({});
   const server = check(name, written, config);
-  const secret = config.env.MCP_CLIENT_SECRET;
+  const secret = clientSecret ? config.env.MCP_CLIENT_SECRET : undefined;
   if (clientSecret && !secret)
     throw new UserError("--client-secret reads MCP_CLIENT_SECRET, which is not set. Set it.");
+  if (secret && !("url" in server && server.oauth.clientId))
+    throw new UserError("--client-secret needs a URL and a client id. Add them, or leave it out.");
   await saveServer(config, scope, name, written);
-  if (secret && "url" in server && server.oauth.clientId)
+  if (secret && "url" in server)
     await new CredentialStore(config, name, server.url).update(() => ({ clientSecret: secret }));
   const next = scope === "project" ? " Run `rein trust` to let it start." : "";
   writeLine(printable(`Added ${name} to the ${scope} scope in ${scopePath(config, scope)}.${next}`));

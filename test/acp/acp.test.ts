@@ -229,3 +229,17 @@ test("a closed session is resumed without a replay", async ({ world }) => {
   expect(editor.said()).toBe("onetwo");
   expect(textOf(model.lastRequest)).toMatch(/first.*one.*second/s);
 });
+
+test("a session that failed to open can be opened again", async ({ world }) => {
+  await world.serve([say("one"), say("two")]);
+  const editor = await startEditor(world);
+  const { sessionId } = await editor.open();
+  await editor.prompt(sessionId, "first");
+  const resume = (additionalDirectories: string[]) =>
+    editor.agent.request("session/resume", { sessionId, cwd: world.project, additionalDirectories });
+
+  await expect(resume([world.path("missing")])).rejects.toThrow("is not a directory");
+  await resume([]);
+
+  expect(await editor.prompt(sessionId, "second")).toBe("end_turn");
+});

@@ -47,6 +47,17 @@ test("/clear starts afresh, and /resume finds the old conversation by a word", a
   expect(textOf(model.lastRequest)).not.toContain("apples");
 });
 
+test("/resume with the name of the current conversation stays in it", async ({ world }) => {
+  const script = [say("apples are red"), say("still here")];
+  const { terminal, model } = await open(world, script, { args: ["--name", "fruit", "about apples"] });
+  await settled(terminal, "apples are red");
+  terminal.submit("/resume fruit");
+  const screen = await run(terminal, "more", "still here");
+
+  expect(screen).not.toContain("Another process");
+  expect(textOf(model.lastRequest)).toContain("apples are red");
+});
+
 test("--resume alone opens the picker", async ({ world }) => {
   await world.ask("about pears", [say("pears are sweet")]);
   const { terminal } = await open(world, [], { args: ["--resume"] });

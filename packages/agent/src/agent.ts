@@ -4,6 +4,7 @@ import {
   type Effort,
   isBlankText,
   isMcpName,
+  type ModelInfo,
   type ToolUseBlock,
   TurnEnd,
   type TurnResult,
@@ -11,10 +12,11 @@ import {
   toBlocks,
   UserError,
 } from "@rein/core";
+import { findSession } from "@rein/sessions/store";
 import type { Config } from "@rein/settings";
 import { Conversation } from "./conversation.ts";
 import type { Command, Prompt, SessionEndReason, SessionSource } from "./feature.ts";
-import { type OpenedTranscript, openChosenTranscript } from "./open-transcript.ts";
+import { type OpenedTranscript, openChosenTranscript, type SessionChoice } from "./open-transcript.ts";
 import type { AgentOptions, Host } from "./options.ts";
 import { parseCommand } from "./parse-command.ts";
 import { type Listener, Runtime } from "./runtime.ts";
@@ -46,13 +48,14 @@ export class Agent {
   /** Builds the agent, and runs nothing: subscribe, then call `start`. */
   static async create(config: Config, options: AgentOptions, host: Host = {}): Promise<Agent> {
     const runtime = new Runtime(config, options, host);
-    const opened = openChosenTranscript(config, options);
+    const directories = runtime.permissions.startingDirectories();
+    const { model, ...opened } = await openWithModel(runtime, options);
     const session = new Conversation(runtime, {
       transcript: opened.transcript,
       root: config.cwd,
-      directories: runtime.permissions.startingDirectories(),
+      directories,
       mode: runtime.permissions.startingMode(),
-      model: await startingModel(runtime, opened.transcript),
+      model,
       effort: options.effort,
       thinking: options.thinking,
     });
@@ -156,14 +159,11 @@ export class Agent {
   /** Moves to an earlier conversation, or without one to a new one. Call it from a command, or while idle. */
   async switchTo(resume?: string): Promise<void> {
     const { runtime, session: previous } = this;
-    if (resume === previous.transcript.sessionId) return;
+    const { sessionId, path } = previous.transcript;
+    if (resume && (resume === sessionId || (path && findSession(runtime.config, resume) === path))) return;
     const { entrypoint, persist } = runtime.options;
-    const opened = openChosenTranscript(runtime.config, { entrypoint, persist, resume });
+    const { model, ...opened } = await openWithModel(runtime, { entrypoint, persist, resume }, previous.model);
     const { transcript } = opened;
-    const model = await startingModel(runtime, transcript, previous.model).catch((error) => {
-      transcript.close();
-      throw error;
-    });
     this.opened = opened;
     await this.session.end(resume ? "resume" : "clear");
     const { root, directories, effort, thinking, mode } = previous;
@@ -254,5 +254,20 @@ export class Agent {
       const media = prompt.content.filter((block) => block.type !== "text");
       await turn.converse({ content: [...toBlocks(output.prompt), ...media], uuid: prompt.uuid, typed });
     }
+  }
+}
+
+async function openWithModel(
+  runtime: Runtime,
+  choice: SessionChoice,
+  current?: ModelInfo,
+): Promise<OpenedTranscript & { model: ModelInfo }> {
+  const opened = openChosenTranscript(runtime.config, choice);
+  try {
+    return { ...opened, model: await startingModel(runtime, opened.transcript, current) };
+  } catch (error) {
+    // The process may go on, and its lock would refuse the next try.
+    opened.transcript.close();
+    throw error;
   }
 }

@@ -178,6 +178,16 @@ test("touching a file brings in its folder's skills, and those that wait for its
   expect(newTextOf(model.request(1))).toContain("- sql: Queries\n- db:sql: Migrates");
 });
 
+test.for([
+  ["db/", true],
+  ["./db/*.sql", true],
+  ["web/**, !web/generated/**", false],
+])("a skill's paths of %s mean what a rule's do", async ([paths, wakes], { world }) => {
+  world.write({ ...skill("sql", `description: Queries\npaths: '${paths}'`), "db/a.sql": "x" });
+  const { model } = await world.ask("go", [call("Read", { file_path: world.path("db/a.sql") }), say("ok")]);
+  expect(textOf(model.request(1)).includes("Queries")).toBe(wakes);
+});
+
 test("an invoked skill and the listing return after a compaction in a resumed session", async ({ world }) => {
   world.write(skill("tea", "description: Brews", "Warm the pot."));
   await world.ask("/tea", [say("long ".repeat(5000))]);

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { type Attachment, fillTemplate, type Transcript } from "@rein/core";
-import { type Config, directoriesBetween, expandHome, isInside, isSwitchedOn } from "@rein/settings";
+import { type Config, directoriesBetween, expandHome, isInside, isSwitchedOn, matchesPaths } from "@rein/settings";
 import { type InstructionFile, type InstructionMode, InstructionReader } from "@rein/settings/instructions/reader";
 import instructionsText from "./texts/instructions.md" with { type: "text" };
 
@@ -131,8 +131,7 @@ function chosenMode({ layers }: Config): InstructionMode | "managed-only" {
 
 function appliesTo({ condition }: InstructionFile, path: string): boolean {
   if (!condition || !isInside(path, condition.base)) return false;
-  const globs = condition.globs.map((glob) => glob.replace(/^\.?\//, "").replace(/\/$/, ""));
-  return matchesAny([...globs, ...globs.map((glob) => `${glob}/**`)], relative(condition.base, path));
+  return matchesPaths(condition.globs, relative(condition.base, path));
 }
 
 function matchesAny(globs: string[], path: string): boolean {

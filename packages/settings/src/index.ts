@@ -9,7 +9,7 @@ export {
   statIfPresent,
   writeAtomic,
 } from "./files.ts";
-export { type Frontmatter, parseFrontmatter } from "./frontmatter.ts";
+export { type Frontmatter, matchesPaths, parseFrontmatter } from "./frontmatter.ts";
 export { type GitOptions, type GitResult, runGit } from "./git.ts";
 export { isJsonObject, parseJson, readJsonFile, updateJsonFile } from "./json.ts";
 export { type Layer, type LayerSource, type SettingSource, settingsPath } from "./layers.ts";

@@ -2,7 +2,7 @@ import { dirname, relative } from "node:path";
 import { defuseTags, type Extensions, lazy, messageOf, oneLine, type Session } from "@rein/core";
 import { findPlaces, mayHavePlugins, nestedPlaces, type Place, refuseSideloading } from "@rein/plugins/places";
 import type { Catalogue, Skill } from "@rein/plugins/types";
-import { directoriesBetween, isInside } from "@rein/settings";
+import { directoriesBetween, isInside, matchesPaths } from "@rein/settings";
 import type { Command, Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
 import { extensionCommands, initCommand } from "../skills/commands.ts";
@@ -130,8 +130,10 @@ export function extensionsFeature(runtime: Runtime): ExtensionsFeature {
       const { skills, problems } = load();
       adopt({ ...catalogue, skills, problems });
     }
-    const matches = (glob: string): boolean => new Bun.Glob(glob).match(relative(config.projectRoot, path));
-    const woken = forModel.filter((skill) => skill.paths && !awakened.has(skill.path) && skill.paths.some(matches));
+    const inProject = relative(config.projectRoot, path);
+    const woken = forModel.filter(
+      (skill) => skill.paths && !awakened.has(skill.path) && matchesPaths(skill.paths, inProject),
+    );
     if (found.length === 0 && woken.length === 0) return;
     for (const skill of woken) awakened.add(skill.path);
     listing = undefined;

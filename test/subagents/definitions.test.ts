@@ -33,6 +33,12 @@ test.for([
   expect(world.exists("a")).toBe(writes);
 });
 
+test("a wildcard in disallowedTools may stand anywhere in the name, as in a rule", async ({ world }) => {
+  define(world, "scout", { tools: "Read, Edit, NotebookEdit", disallowedTools: "*Edit" });
+  const { model } = await world.ask("go", [agent("look", { subagent_type: "scout" }), say("seen"), say("done")]);
+  expect(toolNamesOf(model.request(1))).toEqual(["Read"]);
+});
+
 test("maxTurns ends a subagent, and a silent one still gives a report", async ({ world }) => {
   define(world, "brief", { maxTurns: 1 });
   const { model } = await world.ask("go", (request) => {

@@ -62,3 +62,18 @@ export function splitRules(list: string): string[] {
   }
   return rule ? [...rules, rule] : rules;
 }
+
+/** `*` stands for any text. No backtracking, so no pattern can make it slow. */
+export function matchesWildcards(pattern: string, text: string): boolean {
+  const [head = "", ...pieces] = pattern.split("*");
+  const tail = pieces.pop();
+  if (tail === undefined) return pattern === text;
+  if (!text.startsWith(head)) return false;
+  let position = head.length;
+  for (const piece of pieces) {
+    const found = text.indexOf(piece, position);
+    if (found < 0) return false;
+    position = found + piece.length;
+  }
+  return text.length - position >= tail.length && text.endsWith(tail);
+}

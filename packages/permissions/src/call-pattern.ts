@@ -1,5 +1,5 @@
-import type { Access, JsonObject } from "@rein/core";
-import { matchesPhrase, matchesWildcards, namesTool, type Rule } from "./rule.ts";
+import { type Access, type JsonObject, matchesWildcards } from "@rein/core";
+import { matchesPhrase, namesTool, type Rule } from "./rule.ts";
 
 /** All that rules need to know of a call. */
 export interface Request {

@@ -1,4 +1,4 @@
-import { type Behavior, isMcpName } from "@rein/core";
+import { type Behavior, isMcpName, matchesWildcards } from "@rein/core";
 
 /** Where a list of rules was written. */
 export interface RuleOrigin {
@@ -68,21 +68,6 @@ export function namesTool({ tool, behavior }: Rule, name: string): boolean {
   // `mcp__srv` is a whole server. As an allow, `mcp__srv__get` must not also cover `mcp__srv__get__all`.
   const mayBeServer = isMcpName(tool) && (behavior !== "allow" || !tool.includes("__", "mcp__".length));
   return mayBeServer && name.startsWith(`${tool}__`);
-}
-
-/** `*` stands for any text. No backtracking, so a rule cannot make judging slow. */
-export function matchesWildcards(pattern: string, text: string): boolean {
-  const [head = "", ...pieces] = pattern.split("*");
-  const tail = pieces.pop();
-  if (tail === undefined) return pattern === text;
-  if (!text.startsWith(head)) return false;
-  let position = head.length;
-  for (const piece of pieces) {
-    const found = text.indexOf(piece, position);
-    if (found < 0) return false;
-    position = found + piece.length;
-  }
-  return text.length - position >= tail.length && text.endsWith(tail);
 }
 
 /** As `matchesWildcards`, and a lone trailing ` *` or `:*` also covers the bare prefix. */

@@ -1,4 +1,4 @@
-import { type AgentDefinition, isMcpName, type Session } from "@rein/core";
+import { type AgentDefinition, isMcpName, matchesWildcards, type Session } from "@rein/core";
 
 /** These speak to the person or end the run, which only the main conversation may do. */
 const MAIN_ONLY = new Set(["AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "StructuredOutput"]);
@@ -34,6 +34,5 @@ function definitionAllows({ tools, disallowedTools }: AgentDefinition, name: str
 function covers(entry: string, name: string): boolean {
   const written = entry.replace(/\(.*$/s, "");
   const listed = OLDER_NAMES[written] ?? written;
-  if (listed.endsWith("*")) return name.startsWith(listed.slice(0, -1));
-  return name === listed || (isMcpName(listed) && name.startsWith(`${listed}__`));
+  return matchesWildcards(listed, name) || (isMcpName(listed) && name.startsWith(`${listed}__`));
 }

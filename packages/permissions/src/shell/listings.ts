@@ -1,5 +1,5 @@
 // Commands that print file names for another to use: `find | xargs`, `find -exec` and `grep -l | xargs`.
-import { matchesWildcards } from "../rule.ts";
+import { matchesWildcards } from "@rein/core";
 import type { Descent } from "./effects.ts";
 import { effectsOf } from "./programs.ts";
 import type { Command } from "./script.ts";

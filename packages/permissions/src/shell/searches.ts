@@ -1,5 +1,5 @@
 // grep, rg and find. Each table lists only options that neither write nor run anything.
-import { matchesWildcards } from "../rule.ts";
+import { matchesWildcards } from "@rein/core";
 import { type Descent, type Effects, harmless, lists, reads } from "./effects.ts";
 import { type ParsedArgs, parseOptions } from "./options.ts";
 import type { Command } from "./script.ts";

@@ -49,3 +49,17 @@ test("a limits URL that never answers delays neither the request nor the exit", 
   void server.stop(true);
   expect(stdout).toBe("hi\n");
 });
+
+test("a timeout too long for a timer does not end at once", async ({ world }) => {
+  const env = { API_TIMEOUT_MS: "9999999999", CLAUDE_CODE_MAX_RETRIES: "0" };
+  const { stdout, stderr } = await world.ask("hello", [say("hi", { delayMs: 20 })], { env });
+  expect([stdout, stderr]).toEqual(["hi\n", ""]);
+});
+
+test("the model is told the limits that are set", async ({ world }) => {
+  world.settings("user", { limits: { readDefaultLines: 77, grepDefaultResults: 33 } });
+  const { model } = await world.ask("hello", [say("hi")]);
+  const described = (tool) => model.lastRequest.body.tools.find(({ name }) => name === tool).description;
+  expect(described("Read")).toContain("up to 77 lines");
+  expect(described("Grep")).toContain("33 results");
+});

@@ -1,5 +1,8 @@
 export type Awaitable<T> = T | Promise<T>;
 
+/** About 25 days. A timer that is set for longer fires at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** Stops waiting for `work` when `signal` aborts, and throws its reason. The work itself goes on. */
 export async function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   const { promise: aborted, reject } = Promise.withResolvers<never>();

@@ -5,6 +5,7 @@ import {
   type HookOutcome,
   type HookScope,
   type JsonObject,
+  LONGEST_TIMER_MS,
   mainOf,
   mcpToolName,
   messageOf,
@@ -98,7 +99,7 @@ export class HookRunner {
     const stop = new AbortController();
     const timer = setTimeout(
       () => stop.abort(new Error(`it did not finish in ${timeoutMs / 1000} s`)),
-      Math.min(timeoutMs, 2 ** 31 - 1),
+      Math.min(timeoutMs, LONGEST_TIMER_MS),
     );
     const signal = AbortSignal.any([stop.signal, this.closing.signal, ...(turn ? [turn] : [])]);
     try {

@@ -1,4 +1,4 @@
-import { defineTool, plural, type Tool } from "@rein/core";
+import { defineTool, fillTemplate, plural, type Tool } from "@rein/core";
 import * as z from "zod";
 import { absolutePath } from "./files/paths.ts";
 import description from "./prompts/grep.md" with { type: "text" };
@@ -30,7 +30,7 @@ export type GrepInput = z.infer<typeof grepInput>;
 export function grepTool(services: SearchServices): Tool {
   return defineTool({
     name: "Grep",
-    description,
+    description: fillTemplate(description, { results: services.config.limits.grepDefaultResults }),
     input: grepInput,
     concurrent: true,
     normalize: (input, session) =>

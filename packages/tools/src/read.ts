@@ -1,4 +1,4 @@
-import { defineTool, type Tool } from "@rein/core";
+import { defineTool, fillTemplate, type Tool } from "@rein/core";
 import * as z from "zod";
 import { absolutePath, shortPath } from "./files/paths.ts";
 import { readFile, renderRead, withinWindow } from "./files/read-file.ts";
@@ -9,7 +9,7 @@ export function readTool(services: FileServices): Tool {
   const { config } = services;
   return defineTool({
     name: "Read",
-    description,
+    description: fillTemplate(description, { lines: config.limits.readDefaultLines }),
     input: z.object({
       file_path: z.string(),
       offset: z.int().min(0).optional().describe("First line, from 1"),

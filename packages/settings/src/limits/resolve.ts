@@ -1,3 +1,4 @@
+import { LONGEST_TIMER_MS } from "@rein/core";
 import type { Config } from "../config.ts";
 import type { Layer } from "../layers.ts";
 import type { Paths } from "../paths.ts";
@@ -34,7 +35,7 @@ export function resolveLimits({ layers, env, paths, warn }: LimitInputs): {
   const limits = {} as Limits;
   const limitSources = {} as Record<LimitName, string>;
   const set = (name: LimitName, value: number, source: string): void => {
-    limits[name] = value;
+    limits[name] = name.endsWith("Ms") ? Math.min(value, LONGEST_TIMER_MS) : value;
     limitSources[name] = source;
   };
   const applyLayer = ({ path, values }: Pick<Layer, "path" | "values">): void => {

@@ -21,8 +21,6 @@ export interface Ending extends ShellExit {
   refusals: string[];
 }
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
 /** One command, from its start until its shell has ended. */
 export class Execution {
   readonly id = `b${Math.random().toString(36).slice(2, 10)}`;
@@ -62,7 +60,7 @@ export class Execution {
   limitTime(timeoutMs: number): void {
     clearTimeout(this.deadline);
     const timeOut = (): void => this.kill(`Timed out after ${timeoutMs} ms`);
-    this.deadline = setTimeout(timeOut, Math.min(timeoutMs, LONGEST_TIMER_MS));
+    this.deadline = setTimeout(timeOut, timeoutMs);
   }
 
   private async run(): Promise<Ending> {

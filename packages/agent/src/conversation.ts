@@ -19,7 +19,7 @@ import type {
 } from "@rein/core";
 import type { Prompt, SessionEndReason } from "./feature.ts";
 import type { Runtime } from "./runtime.ts";
-import { availableTools, describeTool } from "./toolbox.ts";
+import { describeTool, listedTools } from "./toolbox.ts";
 
 export type ConversationSpec = Pick<
   Session,
@@ -138,7 +138,7 @@ export class Conversation implements Session {
   settlePrefix(): void {
     if (this.subagent?.fork) return;
     const system = this.runtime.prompt.systemPrompt(this);
-    const tools = availableTools(this.runtime, this).filter((tool) => !tool.deferred);
+    const tools = listedTools(this.runtime, this);
     const { offered } = this;
     const sameTools = offered?.tools.length === tools.length && tools.every((tool, i) => tool === offered.tools[i]);
     if (sameTools && offered.system === system && this.transcript.prefix) return;

@@ -1,4 +1,4 @@
-import type { Reply, Usage } from "@rein/core";
+import type { Reply } from "@rein/core";
 
 export interface ModelUsage {
   inputTokens: number;
@@ -9,17 +9,6 @@ export interface ModelUsage {
   costUSD: number;
   contextWindow: number;
   maxOutputTokens: number;
-}
-
-export function noUsage(): Usage {
-  return { input_tokens: 0, output_tokens: 0, cache_creation_input_tokens: 0, cache_read_input_tokens: 0 };
-}
-
-export function addUsage(total: Usage, more: Usage): void {
-  total.input_tokens += more.input_tokens;
-  total.output_tokens += more.output_tokens;
-  total.cache_creation_input_tokens += more.cache_creation_input_tokens;
-  total.cache_read_input_tokens += more.cache_read_input_tokens;
 }
 
 /** Running totals for the current conversation, its subagents and its side calls. */

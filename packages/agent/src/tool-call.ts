@@ -16,7 +16,7 @@ import {
 import { approve, Denied, relayHooks } from "./approval.ts";
 import type { Conversation } from "./conversation.ts";
 import { parseInput, refuseUnknownParameters } from "./tool-input.ts";
-import { availableTools } from "./toolbox.ts";
+import { listedTools, toolNamed } from "./toolbox.ts";
 
 export interface CallScope {
   session: Conversation;
@@ -66,10 +66,9 @@ export async function callTool(use: ToolUseBlock, scope: CallScope): Promise<Too
 }
 
 function findTool(name: string, session: Conversation): Tool {
-  const tools = availableTools(session.runtime, session);
-  const tool = tools.find((candidate) => candidate.name === name);
+  const tool = toolNamed(session.runtime, session, name);
   if (tool) return tool;
-  const names = tools.flatMap((candidate) => (candidate.deferred ? [] : [candidate.name]));
+  const names = listedTools(session.runtime, session).map((listed) => listed.name);
   throw new ToolError(`There is no tool named ${name}. The tools are: ${names.join(", ") || "none"}.`);
 }
 

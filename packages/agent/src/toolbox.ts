@@ -14,6 +14,15 @@ export function availableTools(runtime: Runtime, session: Session): Tool[] {
     .filter((tool) => !runtime.permissions.hides(tool.name) && runtime.subagents.allows(tool, session));
 }
 
+/** Those that its requests list. */
+export function listedTools(runtime: Runtime, session: Session): Tool[] {
+  return availableTools(runtime, session).filter((tool) => !tool.deferred);
+}
+
+export function toolNamed(runtime: Runtime, session: Session, name: string): Tool | undefined {
+  return availableTools(runtime, session).find((tool) => tool.name === name);
+}
+
 export function describeTool(tool: Tool): ToolDefinition {
   return { name: tool.name, description: tool.description.trim(), input_schema: tool.jsonSchema ?? schemaOf(tool) };
 }

@@ -1,9 +1,11 @@
 import {
   type AssistantBlock,
+  addUsage,
   type LoopSteps,
   ModelError,
   type ModelEvent,
   messageOf,
+  noUsage,
   type Reply,
   runLoop,
   type ToolUseBlock,
@@ -15,7 +17,6 @@ import {
 import type { Conversation } from "./conversation.ts";
 import type { Prompt } from "./feature.ts";
 import type { Runtime } from "./runtime.ts";
-import { addUsage, noUsage } from "./spending.ts";
 import { runBatch } from "./tool-batch.ts";
 
 /** After these the next reply goes on with the same answer. */

@@ -134,3 +134,14 @@ export function mapText(content: Content, change: (text: string) => string): Con
 export function inputTokens(usage: Usage): number {
   return usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
 }
+
+export function noUsage(): Usage {
+  return { input_tokens: 0, output_tokens: 0, cache_creation_input_tokens: 0, cache_read_input_tokens: 0 };
+}
+
+export function addUsage(total: Usage, more: Usage): void {
+  total.input_tokens += more.input_tokens;
+  total.output_tokens += more.output_tokens;
+  total.cache_creation_input_tokens += more.cache_creation_input_tokens;
+  total.cache_read_input_tokens += more.cache_read_input_tokens;
+}

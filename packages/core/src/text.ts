@@ -77,3 +77,13 @@ export function matchesWildcards(pattern: string, text: string): boolean {
   }
   return text.length - position >= tail.length && text.endsWith(tail);
 }
+
+/** How many characters the two share at their start, and how many more at their end. */
+export function sharedEnds(a: string, b: string): { start: number; end: number } {
+  const most = Math.min(a.length, b.length);
+  let start = 0;
+  let end = 0;
+  while (start < most && a.charCodeAt(start) === b.charCodeAt(start)) start++;
+  while (start + end < most && a.charCodeAt(a.length - 1 - end) === b.charCodeAt(b.length - 1 - end)) end++;
+  return { start, end };
+}

@@ -4,7 +4,7 @@ import { expandHome } from "@rein/settings";
 import type { Request } from "./call-pattern.ts";
 import { parseRule, pathKind } from "./rule.ts";
 
-const ASKS_NOTHING = /^(Agent|Skill|TodoWrite|Task(Create|Get|List|Update|Stop)|ToolSearch|EnterPlanMode)$/;
+const ASKS_NOTHING = /^(Agent|Skill|TodoWrite|TaskStop|ToolSearch|EnterPlanMode)$/;
 
 /** The call that text such as `Bash(git push -f)` or `Read(.env)` stands for. */
 export function requestFrom(text: string, { cwd }: Pick<Session, "cwd">, home: string): Request {

@@ -1,7 +1,15 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { type Attachment, fillTemplate, type Transcript } from "@rein/core";
-import { type Config, directoriesBetween, expandHome, isInside, isSwitchedOn, matchesPaths } from "@rein/settings";
+import {
+  type Config,
+  directoriesBetween,
+  expandHome,
+  isInside,
+  isProjectLayer,
+  isSwitchedOn,
+  matchesPaths,
+} from "@rein/settings";
 import { type InstructionFile, type InstructionMode, InstructionReader } from "@rein/settings/instructions/reader";
 import instructionsText from "./texts/instructions.md" with { type: "text" };
 
@@ -122,7 +130,7 @@ export class Instructions {
 
 function chosenMode({ layers }: Config): InstructionMode | "managed-only" {
   const chosen = layers
-    .filter(({ source }) => source !== "project" && source !== "local")
+    .filter((layer) => !isProjectLayer(layer))
     .map(({ values }) => values.pluginConfigs?.["agents-md@builtin"]?.options?.instructionFiles)
     .findLast(Boolean);
   const known = chosen === "claude-md-and-agents-md" || chosen === "claude-md" || chosen === "managed-only";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type Attachment, fillTemplate, messageOf, truncate } from "@rein/core";
-import { type Config, projectSlug } from "@rein/settings";
+import { type Config, claudeMemoryDirectory } from "@rein/settings";
 import guidance from "./texts/memory.md" with { type: "text" };
 
 export const MEMORY_KEY = "memory";
@@ -10,8 +10,7 @@ export function recallMemory(
   config: Config,
   { directory, canWrite, warn }: { directory: string; canWrite: boolean; warn: (message: string) => void },
 ): Attachment | undefined {
-  const claudeDirectory = join(config.paths.claudeDir, "projects", projectSlug(config.mainRoot), "memory");
-  const indexes = [...new Set([directory, claudeDirectory])].flatMap((folder) => {
+  const indexes = [...new Set([directory, claudeMemoryDirectory(config)])].flatMap((folder) => {
     const path = join(folder, "MEMORY.md");
     try {
       const index = config.texts.read(path)?.replaceAll("\r\n", "\n").trim();

@@ -1,6 +1,6 @@
 import { readdirSync, rmSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { type Config, expandHome, statIfPresent } from "@rein/settings";
+import { type Config, expandHome, isProjectLayer, statIfPresent } from "@rein/settings";
 import { directoryOf, type Label, readLabel } from "./label.ts";
 
 export interface SessionSummary extends Label {
@@ -47,7 +47,7 @@ export function findSession(config: Config, idOrName: string): string | undefine
 /** Deletes the conversations that `cleanupPeriodDays` has outlived, except `current`, and gives their number. */
 export function removeExpiredSessions(config: Config, current: string | undefined): number {
   // A project's settings come with a checkout, and must not delete the conversations of other projects.
-  const layers = config.layers.filter(({ source }) => source !== "project" && source !== "local");
+  const layers = config.layers.filter((layer) => !isProjectLayer(layer));
   const days = layers.findLast(({ values }) => values.cleanupPeriodDays !== undefined)?.values.cleanupPeriodDays;
   if (!days) return 0;
   const expired = transcriptFiles(projectsIn(config.paths.reinHome)).filter(

@@ -3,6 +3,7 @@ import {
   type ContentBlock,
   type Entry,
   type EntryDraft,
+  noUsage,
   oneLine,
   type ToolUseBlock,
   textBlock,
@@ -50,8 +51,6 @@ type Line = z.infer<typeof lineSchema>;
 type Result = z.infer<typeof toolResult>;
 
 const TITLE_CHARS = 100;
-/** These replies were paid for elsewhere, and are counted there. */
-const NO_USAGE = { input_tokens: 0, output_tokens: 0, cache_creation_input_tokens: 0, cache_read_input_tokens: 0 };
 
 /** The current branch of a Claude Code transcript, as rein's entries. */
 export function importClaudeTranscript(log: LogFile): Entry[] {
@@ -124,7 +123,8 @@ function replyDrafts(parts: Line[], results: Map<string, Result>): EntryDraft[] 
       model: first.message?.model ?? "unknown",
       content: blocks,
       stop_reason: calls.length > 0 ? "tool_use" : "end_turn",
-      usage: NO_USAGE,
+      // These replies were paid for elsewhere, and are counted there.
+      usage: noUsage(),
     },
   };
   return [reply, ...calls.flatMap((call) => resultDrafts(call, results.get(call.id)))];

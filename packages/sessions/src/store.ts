@@ -19,10 +19,6 @@ export interface TranscriptOptions {
 /** Makes the names of temporary directories unguessable, even under a chosen session id. */
 const runId = lazy(() => crypto.randomUUID().slice(0, 8));
 
-export function createTranscript(config: Config, options: TranscriptOptions): Transcript {
-  return newTranscript(config, options);
-}
-
 /** Opens a transcript to go on with it. One from outside rein's own folder is copied, and never written to. */
 export function openTranscript(config: Config, path: string): { transcript: Transcript; warnings: string[] } {
   if (!isOwn(config, path)) {
@@ -42,7 +38,7 @@ export function forkTranscript(config: Config, source: Transcript | string, opti
     typeof source === "string"
       ? readSource(config, source)
       : { entries: entriesOf(source, options), directory: source.directory };
-  const fork = newTranscript(config, options);
+  const fork = createTranscript(config, options);
   for (const entry of entries) if (!isTitle(entry)) fork.copy(entry);
   if (directory) fork.append({ type: "state", key: INHERITED_KEY, value: [...fork.inheritedDirectories, directory] });
   return fork;
@@ -87,7 +83,7 @@ function isTitle(entry: Entry): boolean {
   return entry.type === "state" && entry.key === "title";
 }
 
-function newTranscript(
+export function createTranscript(
   config: Config,
   { sessionId = crypto.randomUUID(), persist, agentId }: TranscriptOptions,
 ): TranscriptLog {

@@ -2,7 +2,7 @@ import { lazy, messageOf } from "@rein/core";
 import { readClaudeState } from "./claude-state.ts";
 import { sharedEnvironment } from "./credential-variables.ts";
 import { TextCache } from "./files.ts";
-import { findSettingsFiles, type Layer, type SettingSource, type Site } from "./layers.ts";
+import { findSettingsFiles, isProjectLayer, type Layer, type SettingSource, type Site } from "./layers.ts";
 import type { LimitName, Limits } from "./limits/index.ts";
 import { resolveLimits } from "./limits/resolve.ts";
 import { mergeLayers, mergeSettings } from "./merge.ts";
@@ -11,7 +11,7 @@ import { findProject } from "./project.ts";
 import type { Settings } from "./schema/index.ts";
 import { inheritTrust } from "./trust/inherit.ts";
 import { splitSettings } from "./trust/settings-items.ts";
-import { assessTrust, isProjectLayer, type Trust } from "./trust/trust.ts";
+import { assessTrust, type Trust } from "./trust/trust.ts";
 
 export interface ConfigOptions {
   cwd: string;

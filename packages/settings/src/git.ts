@@ -132,18 +132,23 @@ function disarm(entries: Entry[]): Override[] {
   ];
 }
 
-/** Overrides travel in variables, because `-c` cannot carry a key that holds `=`. */
+/** The variables that add `overrides` to those of `env`. `-c` cannot carry a key that holds `=`. */
+export function gitConfigVariables(env: Record<string, string>, overrides: Override[]): Record<string, string> {
+  const offset = Number(env.GIT_CONFIG_COUNT) || 0;
+  const variables: Record<string, string> = { GIT_CONFIG_COUNT: String(offset + overrides.length) };
+  for (const [index, [key, value]] of overrides.entries()) {
+    variables[`GIT_CONFIG_KEY_${offset + index}`] = key;
+    variables[`GIT_CONFIG_VALUE_${offset + index}`] = value;
+  }
+  return variables;
+}
+
 function environment(base: Record<string, string>, overrides: Override[]): Record<string, string> {
-  const offset = Number(base.GIT_CONFIG_COUNT) || 0;
   // These are set inside a git hook, and would point every command at that hook's repository.
   const { GIT_DIR: _dir, GIT_WORK_TREE: _tree, GIT_INDEX_FILE: _index, GIT_CONFIG: _file, ...env } = base;
-  for (const [index, [key, value]] of overrides.entries()) {
-    env[`GIT_CONFIG_KEY_${offset + index}`] = key;
-    env[`GIT_CONFIG_VALUE_${offset + index}`] = value;
-  }
   return {
     ...env,
-    GIT_CONFIG_COUNT: String(offset + overrides.length),
+    ...gitConfigVariables(base, overrides),
     GIT_OPTIONAL_LOCKS: "0",
     GIT_TERMINAL_PROMPT: "0",
     // Even when empty, this keeps git from using `core.gitProxy`.

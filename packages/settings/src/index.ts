@@ -10,12 +10,12 @@ export {
   writeAtomic,
 } from "./files.ts";
 export { type Frontmatter, matchesPaths, parseFrontmatter } from "./frontmatter.ts";
-export { type GitOptions, type GitResult, runGit } from "./git.ts";
+export { type GitOptions, type GitResult, gitConfigVariables, runGit } from "./git.ts";
 export { isJsonObject, parseJson, readJsonFile, updateJsonFile } from "./json.ts";
-export { type Layer, type LayerSource, type SettingSource, settingsPath } from "./layers.ts";
+export { isProjectLayer, type Layer, type LayerSource, type SettingSource, settingsPath } from "./layers.ts";
 export { type LimitName, type Limits, limitTable } from "./limits/index.ts";
 export { updateOrganisationLimits } from "./limits/resolve.ts";
-export { memoryDirectory } from "./memory-directory.ts";
+export { claudeMemoryDirectory, memoryDirectory } from "./memory-directory.ts";
 export {
   directoriesBetween,
   type Environment,

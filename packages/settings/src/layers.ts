@@ -70,6 +70,11 @@ function parseLayer(place: Omit<Layer, "values">, text: string): Layer {
   return { ...place, values };
 }
 
+/** Whether a checkout can ship it. */
+export function isProjectLayer(layer: Layer): boolean {
+  return layer.source === "project" || layer.source === "local";
+}
+
 export function settingsPath(site: Site, source: SettingSource): string {
   if (source === "user") return join(site.paths.reinHome, "settings.json");
   if (source === "project") return join(site.cwd, ".claude/settings.json");

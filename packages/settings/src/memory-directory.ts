@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import type { Config } from "./config.ts";
-import { expandHome, stateDirectory } from "./paths.ts";
+import { expandHome, projectSlug, stateDirectory } from "./paths.ts";
 import { isSwitchedOn } from "./switches.ts";
 
 /** Where the agent keeps its notes, shared by a repository's worktrees. Undefined when memory is off. */
@@ -12,4 +12,9 @@ export function memoryDirectory({ bare, env, settings, layers, paths, mainRoot }
     .autoMemoryDirectory;
   if (chosen) return resolve(mainRoot, expandHome(chosen, paths.home));
   return join(stateDirectory(paths.reinHome, mainRoot), "memory");
+}
+
+/** Where Claude Code keeps its own notes on this project. Read, never written. */
+export function claudeMemoryDirectory({ paths, mainRoot }: Config): string {
+  return join(paths.claudeDir, "projects", projectSlug(mainRoot), "memory");
 }

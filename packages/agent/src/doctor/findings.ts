@@ -6,7 +6,7 @@ import { recallMemory } from "@rein/prompt/memory";
 import { chooseOutputStyle, listOutputStyles } from "@rein/prompt/output-styles";
 import { memoryDirectory } from "@rein/settings";
 import type { Runtime } from "../runtime.ts";
-import { availableTools, describeTool } from "../toolbox.ts";
+import { describeTool, listedTools } from "../toolbox.ts";
 
 export interface Finding {
   name: string;
@@ -20,7 +20,7 @@ const HOOK_CHARS = 60;
 /** What a conversation here starts with, by kind. */
 export async function findings(runtime: Runtime, session: Session): Promise<Record<string, Finding[]>> {
   const { config, extensions } = runtime;
-  const offered = availableTools(runtime, session).filter((tool) => !tool.deferred);
+  const offered = listedTools(runtime, session);
   const listed = (name: string, description: string): number => textTokens(`- ${name}: ${description}`);
   const skills = extensions.skills.map(({ name, path, description, userOnly }) => ({
     name,
@@ -91,7 +91,7 @@ function outputStyles({ config, extensions }: Runtime): Finding[] {
 function servers(runtime: Runtime, session: Session): Finding[] {
   const hub = runtime.mcp.hub();
   const notices = hub.offers.notices(session);
-  const offered = availableTools(runtime, session).filter((tool) => !tool.deferred);
+  const offered = listedTools(runtime, session);
   return hub.servers.map((server) => {
     const { name, entry, status, tools } = server;
     const direct = offered.filter((tool) => tool.name.startsWith(mcpToolPrefix(name)));

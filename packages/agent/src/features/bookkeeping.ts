@@ -1,10 +1,11 @@
-import type { Session } from "@rein/core";
+import { plural, type Session } from "@rein/core";
+import { removeExpiredSessions } from "@rein/sessions/store";
 import { updateOrganisationLimits } from "@rein/settings";
 import type { Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
-import { availableTools } from "../toolbox.ts";
+import { toolNamed } from "../toolbox.ts";
 
-/** Keeps the settings current, and the transcript's note of what a resume needs. */
+/** Keeps the settings current, notes in the transcript what a resume needs, and deletes expired conversations. */
 export function bookkeepingFeature(runtime: Runtime): Feature {
   const { config, options, spending, hooks } = runtime;
 
@@ -24,13 +25,18 @@ export function bookkeepingFeature(runtime: Runtime): Feature {
     }
   }
 
+  function removeExpired(session: Session): void {
+    const removed = removeExpiredSessions(config, session.transcript.path);
+    const text = `Deleted ${plural(removed, "conversation")} older than cleanupPeriodDays.`;
+    if (removed > 0) session.emit({ type: "notice", level: "info", text });
+  }
+
   return {
-    sessionStarted(session) {
+    sessionStarted(session, source) {
       if (session.subagent) return;
+      if (source === "startup") removeExpired(session);
       void updateOrganisationLimits(config);
-      const missing = options.tools?.filter(
-        (name) => !availableTools(runtime, session).some((tool) => tool.name === name),
-      );
+      const missing = options.tools?.filter((name) => !toolNamed(runtime, session, name));
       if (!missing?.length) return;
       const text = `--tools names ${missing.join(", ")}, which this run does not have. Check the spelling and the capitals.`;
       session.emit({ type: "notice", level: "warning", text });

@@ -1,10 +1,9 @@
 import type { Opening, Source } from "@rein/compaction/commands";
 import { createContextEngine } from "@rein/compaction/engine";
-import { type Attachment, type ContextEngine, isPrompt, plural, type Session, UserError } from "@rein/core";
-import { removeExpiredSessions } from "@rein/sessions/store";
+import { type Attachment, type ContextEngine, isPrompt, type Session, UserError } from "@rein/core";
 import type { Command, Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
-import { availableTools, describeTool } from "../toolbox.ts";
+import { describeTool, listedTools } from "../toolbox.ts";
 
 export interface ContextFeature extends Feature {
   /** The engine calls `reattach` after recording a compaction, and before it builds the next request. */
@@ -52,9 +51,7 @@ async function openingOf(runtime: Runtime, session: Session, signal: AbortSignal
   await runtime.mcp.beforeRequest?.(standIn, signal);
   return {
     system: runtime.prompt.systemPrompt(session),
-    tools: availableTools(runtime, session)
-      .filter((tool) => !tool.deferred)
-      .map(describeTool),
+    tools: listedTools(runtime, session).map(describeTool),
     reminders,
   };
 }
@@ -87,11 +84,5 @@ export function contextFeature(runtime: Runtime): ContextFeature {
       return (await actions()).allSources(session, opening);
     },
     commands: () => COMMANDS,
-    sessionStarted(session, source) {
-      if (source !== "startup" || session.subagent) return;
-      const removed = removeExpiredSessions(config, session.transcript.path);
-      const text = `Deleted ${plural(removed, "conversation")} older than cleanupPeriodDays.`;
-      if (removed > 0) session.emit({ type: "notice", level: "info", text });
-    },
   };
 }

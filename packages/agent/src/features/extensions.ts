@@ -8,7 +8,7 @@ import type { Runtime } from "../runtime.ts";
 import { extensionCommands, initCommand } from "../skills/commands.ts";
 import type { Invocations } from "../skills/invocations.ts";
 import { reattachSkills } from "../skills/reattach.ts";
-import { availableTools } from "../toolbox.ts";
+import { toolNamed } from "../toolbox.ts";
 
 export interface ExtensionsFeature extends Feature, Extensions, Pick<Catalogue, "skills" | "problems"> {
   /** Queues a skill's whole body as a reminder, for an agent that names it. */
@@ -106,7 +106,7 @@ export function extensionsFeature(runtime: Runtime): ExtensionsFeature {
   }
 
   function announce(session: Session): void {
-    if (forModel.length === 0 || !availableTools(runtime, session).some(({ name }) => name === "Skill")) return;
+    if (forModel.length === 0 || !toolNamed(runtime, session, "Skill")) return;
     listing ??= listingModule().describeSkills(
       forModel.filter(({ paths, path }) => !paths || awakened.has(path)),
       config.limits,

@@ -2,7 +2,7 @@ import { type AgentDefinition, abortable, lazy, textBlock, textOf } from "@rein/
 import type { HookServices } from "@rein/hooks/runner";
 import { Reaper } from "@rein/tools/shell/reaper";
 import type { Runtime } from "../runtime.ts";
-import { availableTools } from "../toolbox.ts";
+import { toolNamed } from "../toolbox.ts";
 
 const HOOK_AGENT = "agent hook";
 
@@ -52,7 +52,7 @@ export function hookServices(runtime: Runtime): HookServices {
 
     async callMcpTool(name, input, session, signal) {
       await abortable(runtime.mcp.ready(), signal);
-      const tool = availableTools(runtime, session).find((candidate) => candidate.name === name);
+      const tool = toolNamed(runtime, session, name);
       if (!tool) throw new Error(`no connected server offers ${name}`);
       return textOf(
         tool.render(await tool.run(input, { session, signal, toolUseId: crypto.randomUUID(), progress() {} })),

@@ -1,11 +1,11 @@
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { lineage, type PermissionMode, type Permissions, type Session, UserError } from "@rein/core";
 import type { FileAccess, OpenPath } from "@rein/permissions/file-rules";
 import { isDirectory } from "@rein/permissions/locate";
 import type { PathPattern } from "@rein/permissions/path-pattern";
 import { Policy } from "@rein/permissions/policy";
 import { pathKind } from "@rein/permissions/rule";
-import { expandHome, memoryDirectory, projectSlug } from "@rein/settings";
+import { claudeMemoryDirectory, expandHome, memoryDirectory } from "@rein/settings";
 import type { Command, Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
 
@@ -30,10 +30,9 @@ export function permissionsFeature(runtime: Runtime): PermissionsFeature {
 
   function openPaths(session: Session): OpenPath[] {
     const memory = memoryDirectory(config);
-    const claudeMemory = join(config.paths.claudeDir, "projects", projectSlug(config.mainRoot), "memory");
     const readable = [
       ...lineage(session).flatMap(({ transcript }) => [transcript.directory, ...transcript.inheritedDirectories]),
-      claudeMemory,
+      claudeMemoryDirectory(config),
     ];
     return [
       ...registered.values(),

@@ -1,4 +1,4 @@
-import { type Attachment, abortable, perSession, type Session } from "@rein/core";
+import { type Attachment, abortable, endsWithin, perSession, type Session } from "@rein/core";
 import { attribution } from "@rein/prompt/attribution";
 import { environment, replyLanguage } from "@rein/prompt/environment";
 import { GIT_STATUS_KEY, gitStatus } from "@rein/prompt/git-status";
@@ -12,7 +12,7 @@ import type { InstructionFile } from "@rein/settings/instructions/reader";
 import { todosOf } from "@rein/tools/todo-write";
 import type { Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
-import { availableTools } from "../toolbox.ts";
+import { toolNamed } from "../toolbox.ts";
 
 export interface PromptFeature extends Feature {
   /** Asked before each request; a change costs the whole cache. */
@@ -93,11 +93,7 @@ export function promptFeature(runtime: Runtime): PromptFeature {
   function announceSurroundings(session: Session): void {
     stateOf(session).surroundings = surroundingsOf(session);
     remind(session, environment(config, session));
-    if (offers(session, "Bash")) remind(session, attribution(config, session.model));
-  }
-
-  function offers(session: Session, toolName: string): boolean {
-    return availableTools(runtime, session).some(({ name }) => name === toolName);
+    if (toolNamed(runtime, session, "Bash")) remind(session, attribution(config, session.model));
   }
 
   async function announceGitStatus(session: Session, signal: AbortSignal): Promise<void> {
@@ -106,10 +102,8 @@ export function promptFeature(runtime: Runtime): PromptFeature {
     const status = (isFresh && earlyStatus) || gitStatus(config, closing.signal);
     earlyStatus = undefined;
     // In a huge repository the request goes without it, and a later one carries it.
-    const { promise: done, resolve: stopWaiting } = Promise.withResolvers<void>();
-    const timer = setTimeout(stopWaiting, config.limits.gitStatusWaitMs);
-    void status.then((attachment) => remind(session, attachment)).then(stopWaiting);
-    await abortable(done, signal).finally(() => clearTimeout(timer));
+    const told = status.then((attachment) => remind(session, attachment));
+    await abortable(endsWithin(told, config.limits.gitStatusWaitMs), signal);
   }
 
   /** Offers every standing fact. The session drops those that its context already holds. */
@@ -121,7 +115,7 @@ export function promptFeature(runtime: Runtime): PromptFeature {
       remind(session, ...withdrawnInstructions(session.transcript), replyLanguage(config));
     }
     const directory = session.subagent ? undefined : memoryDirectory(config);
-    state.memory = directory && offers(session, "Write") ? directory : undefined;
+    state.memory = directory && toolNamed(runtime, session, "Write") ? directory : undefined;
     if (directory && !session.transcript.announced(MEMORY_KEY)) {
       remind(session, recallMemory(config, { directory, canWrite: state.memory !== undefined, warn: warner(session) }));
     }

@@ -16,7 +16,7 @@ import { agentTool, type Delegation, type Finished, type Launched } from "../sub
 import { BUILT_IN_AGENTS, FORK, GENERAL_PURPOSE } from "../subagents/built-in.ts";
 import { describeRoster } from "../subagents/roster.ts";
 import { mayUse, permittedTypes } from "../subagents/tool-access.ts";
-import { availableTools } from "../toolbox.ts";
+import { toolNamed } from "../toolbox.ts";
 
 export interface SubagentsFeature extends Feature {
   /** The built-in types, and those of files, plugins and flags, which may replace them. */
@@ -94,7 +94,7 @@ export function subagentsFeature(runtime: Runtime): SubagentsFeature {
   };
 
   function announce(session: Session): void {
-    if (!availableTools(runtime, session).some(({ name }) => name === "Agent")) return;
+    if (!toolNamed(runtime, session, "Agent")) return;
     const types = startable(session).filter((type) => type !== FORK);
     const text = describeRoster(types, config.limits.agentRosterMaxChars);
     session.remind({ kind: "agents", key: "agents", role: "system", text });

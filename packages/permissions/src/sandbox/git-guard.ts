@@ -1,7 +1,7 @@
 import { lstatSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Session } from "@rein/core";
-import { type Config, isInside, readTextFile, runGit } from "@rein/settings";
+import { type Config, gitConfigVariables, isInside, readTextFile, runGit } from "@rein/settings";
 import { escapeGlob } from "../path-pattern.ts";
 import { gitDirectories, workingDirectories } from "./mounts.ts";
 
@@ -52,10 +52,5 @@ export function ignorePlaceholders({
     .filter((path) => isInside(path, projectRoot))
     .map((path) => escapeGlob(path.slice(projectRoot.length)));
   writeFileSync(file, [globalIgnores, ...lines, ""].join("\n"));
-  const count = Number(env.GIT_CONFIG_COUNT ?? 0);
-  return {
-    GIT_CONFIG_COUNT: String(count + 1),
-    [`GIT_CONFIG_KEY_${count}`]: "core.excludesFile",
-    [`GIT_CONFIG_VALUE_${count}`]: file,
-  };
+  return gitConfigVariables(env, [["core.excludesFile", file]]);
 }

@@ -1,7 +1,7 @@
 // A repository's own configuration can make `git status` run a program. An archive from a stranger can ship one.
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { type Config, directoriesBetween, expandHome, runGit } from "@rein/settings";
+import { type Config, changeStamp, directoriesBetween, expandHome, runGit } from "@rein/settings";
 import { isDirectory, locate } from "../locate.ts";
 
 const NAMES_PROGRAM =
@@ -43,7 +43,7 @@ async function isPlain(root: string, own: string, config: Config): Promise<boole
 
   const index = statSync(join(own, "index"), { throwIfNoEntry: false });
   if (!index) return true;
-  const stamp = `${index.ino}:${index.size}:${index.ctimeMs}`;
+  const stamp = changeStamp(index);
   if (submodules.get(own)?.stamp !== stamp) {
     const { stdout, exitCode } = await runGit(config, ["ls-files", "--stage", "-z"], { cwd: root });
     if (exitCode !== 0) return false;

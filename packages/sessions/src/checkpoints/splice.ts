@@ -1,3 +1,5 @@
+import { sharedEnds } from "@rein/core";
+
 /** The stretch of a text that a change touched, with a few lines on each side to find it by. */
 export interface Splice {
   offset: number;
@@ -10,15 +12,7 @@ const CONTEXT_LINES = 2;
 const MAX_CONTEXT_CHARS = 1000;
 
 export function spliceBetween(before: string, after: string): Splice {
-  const most = Math.min(before.length, after.length);
-  let head = 0;
-  let tail = 0;
-  while (head < most && before.charCodeAt(head) === after.charCodeAt(head)) head++;
-  while (
-    head + tail < most &&
-    before.charCodeAt(before.length - 1 - tail) === after.charCodeAt(after.length - 1 - tail)
-  )
-    tail++;
+  const { start: head, end: tail } = sharedEnds(before, after);
 
   const leading = before
     .slice(Math.max(0, head - MAX_CONTEXT_CHARS), head)

@@ -7,9 +7,8 @@ import { type GatedItem, gatedItem } from "./items.ts";
 /** Keys that can only restrict, or change wording and looks. Every other key that rein reads waits for trust. */
 const HARMLESS = new Set(
   `$schema alwaysThinkingEnabled attribution autoCompactEnabled claudeMdExcludes cleanupPeriodDays
-  deniedMcpServers
-  disabledMcpjsonServers editorMode effortLevel includeCoAuthoredBy includeGitInstructions language outputStyle
-  preferredNotifChannel respectGitignore spinnerTipsEnabled spinnerVerbs theme verbose
+  deniedMcpServers disabledMcpjsonServers effortLevel includeCoAuthoredBy includeGitInstructions language outputStyle
+  preferredNotifChannel respectGitignore spinnerVerbs theme verbose
   permissions.ask permissions.deny permissions.disableAutoMode permissions.disableBypassPermissionsMode
   sandbox.filesystem.deny sandbox.filesystem.denyRead sandbox.filesystem.denyWrite
   sandbox.network.deniedDomains sandbox.network.deny`.split(/\s+/),

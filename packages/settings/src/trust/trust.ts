@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { lazy, UserError } from "@rein/core";
 import type { Config } from "../config.ts";
-import type { Layer, Site } from "../layers.ts";
+import { isProjectLayer, type Layer, type Site } from "../layers.ts";
 import { isInside, realPath } from "../paths.ts";
 import { definitionItems, projectFileItems, serverFileItems } from "./file-items.ts";
 import { describeItem, type GatedItem, gatedItem, OUTSIDE_FILE, showInvisible } from "./items.ts";
@@ -23,10 +23,6 @@ export interface Trust {
   objection(file: string, command: string): string | undefined;
   /** Whether `rein trust` has run since this was worked out. */
   isOutdated(): boolean;
-}
-
-export function isProjectLayer(layer: Layer): boolean {
-  return layer.source === "project" || layer.source === "local";
 }
 
 export function readsProjectFiles(site: Site): boolean {

@@ -1,5 +1,5 @@
 import type { Agent } from "@rein/agent/agent";
-import { availableTools } from "@rein/agent/toolbox";
+import { toolNamed } from "@rein/agent/toolbox";
 import { type JsonObject, oneLine, printable } from "@rein/core";
 import { HOOK_EVENTS } from "@rein/hooks/events";
 import { nameOf } from "@rein/hooks/handler";
@@ -29,7 +29,7 @@ export function register(program: Command): void {
 
 async function tryHooks({ runtime, session }: Agent, event: string, fields: JsonObject): Promise<void> {
   const runner = await runtime.hooks.runner();
-  const tool = availableTools(runtime, session).find(({ name }) => name === fields.tool_name);
+  const tool = toolNamed(runtime, session, String(fields.tool_name));
   const call =
     tool && isJsonObject(fields.tool_input) ? { id: "toolu_sample", tool, input: fields.tool_input } : undefined;
   const input = runner.inputFor(event, fields, { session });

@@ -1,35 +1,25 @@
 import type { Agent } from "@rein/agent/agent";
-import { printable, splitRules } from "@rein/core";
+import { printable } from "@rein/core";
 import { requestFrom } from "@rein/permissions/check";
 import { formatRule } from "@rein/permissions/rule";
 import { listRules } from "@rein/permissions/rule-commands";
 import type { Command } from "commander";
-import { addConfigFlags, type ConfigFlags } from "../config-flags.ts";
 import { inspectAgent } from "../inspect-agent.ts";
 import { writeLine } from "../output.ts";
+import { addRuleFlags, type RuleFlags, ruleOptions } from "../rule-flags.ts";
 
-interface Flags extends ConfigFlags {
-  permissionMode?: string;
-  allowedTools?: string[];
-  disallowedTools?: string[];
-  addDir?: string[];
+interface Flags extends RuleFlags {
   json?: boolean;
 }
 
 export function register(program: Command): void {
   const permissions = program.command("permissions").description("Inspect the permission rules");
-  const withFlags = (command: Command): Command =>
-    addConfigFlags(command)
-      .option("--permission-mode <mode>", "the mode to judge in")
-      .option("--allowedTools, --allowed-tools <rules...>", "more allow rules")
-      .option("--disallowedTools, --disallowed-tools <rules...>", "more deny rules")
-      .option("--add-dir <directories...>", "more working directories");
 
-  withFlags(permissions.command("check <call>"))
+  addRuleFlags(permissions.command("check <call>"))
     .description("Say whether a call such as 'Bash(git push -f)' is allowed, asked about or denied; runs nothing")
     .option("--json", "print the verdict as JSON")
     .action((call: string, flags: Flags) => inspect(flags, (agent) => check(call, agent, flags)));
-  withFlags(permissions.command("list"))
+  addRuleFlags(permissions.command("list"))
     .description("List the rules in force, with their sources")
     .action((flags: Flags) =>
       inspect(flags, ({ runtime, session }) => writeLine(printable(listRules(runtime.permissions.policy, session)))),
@@ -56,10 +46,5 @@ async function check(call: string, { runtime, session }: Agent, flags: Flags): P
 
 /** The verdict comes from the same code as in a run. */
 function inspect(flags: Flags, use: (agent: Agent) => unknown): Promise<void> {
-  return inspectAgent(flags, use, {
-    permissionMode: flags.permissionMode,
-    allowedTools: flags.allowedTools?.flatMap(splitRules),
-    disallowedTools: flags.disallowedTools?.flatMap(splitRules),
-    addDirectories: flags.addDir,
-  });
+  return inspectAgent(flags, use, ruleOptions(flags));
 }

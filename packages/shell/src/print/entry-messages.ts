@@ -1,7 +1,7 @@
-import { noUsage } from "@rein/agent/spending";
 import {
   type Entry,
   type JsonObject,
+  noUsage,
   type ReplyDraft,
   type ResultDraft,
   type ToolOutcome,

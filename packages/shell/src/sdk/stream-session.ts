@@ -1,7 +1,6 @@
 import type { Agent } from "@rein/agent/agent";
 import type { Host } from "@rein/agent/options";
-import { noUsage } from "@rein/agent/spending";
-import { type JsonObject, messageOf, TurnEnd, type TurnResult, UserError } from "@rein/core";
+import { type JsonObject, messageOf, noUsage, TurnEnd, type TurnResult, UserError } from "@rein/core";
 import { type Config, isSwitchedOn } from "@rein/settings";
 import * as z from "zod";
 import { configFromFlags } from "../config-flags.ts";

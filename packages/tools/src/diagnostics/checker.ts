@@ -114,13 +114,13 @@ export class Checker {
     const examine = async (): Promise<void> => {
       if (!this.files.get(path)?.known) {
         await server.show(path, before);
-        if (before !== undefined) await server.reportOn([path], waitMs);
+        if (before !== undefined) await server.reportOn(path, waitMs);
         const file = this.files.get(path);
         if (file) file.known = server.documents.get(path)?.errors ?? [];
       }
       // The shell or the user may have changed the others, and the server believes what it was shown.
       for (const open of new Set([path, ...server.documents.keys()])) await server.show(open, sourceOf(open));
-      await server.reportOn([path], waitMs * 2);
+      await server.reportOn(path, waitMs * 2);
     };
     await Promise.race([examine(), server.gone]);
     this.warm = true;

@@ -91,11 +91,11 @@ export class LanguageServer {
     await connection.sendNotification(DidSaveTextDocumentNotification.type, { textDocument: { uri }, text });
   }
 
-  /** Resolves when the server has reported on these files as they were last shown, or after `waitMs`. */
-  async reportOn(paths: readonly string[], waitMs: number): Promise<void> {
+  /** Resolves when the server has reported on this file as it was last shown, or after `waitMs`. */
+  async reportOn(path: string, waitMs: number): Promise<void> {
     const reports: Promise<unknown> = this.capabilities.diagnosticProvider
       ? Promise.allSettled([...this.documents.values()].map((document) => this.pull(document)))
-      : Promise.all(paths.map((path) => this.documents.get(path)?.reported.promise)).then(() =>
+      : Promise.resolve(this.documents.get(path)?.reported.promise).then(() =>
           Bun.sleep(this.config.limits.diagnosticsSettleMs),
         );
     await abortable(reports, AbortSignal.timeout(waitMs)).catch(() => {});

@@ -1,7 +1,7 @@
-import type { Hunk } from "@rein/core";
+import { type Hunk, sharedEnds } from "@rein/core";
 import type { Limits } from "@rein/settings";
 import { structuredPatch } from "diff";
-import { offsetsOf, sharedEnds } from "./replace-text.ts";
+import { offsetsOf } from "./replace-text.ts";
 
 const CONTEXT_LINES = 3;
 /** More than the context, since the diff may place a change among equal lines a little further on. */

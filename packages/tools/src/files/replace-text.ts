@@ -1,4 +1,4 @@
-import { ToolError } from "@rein/core";
+import { sharedEnds, ToolError } from "@rein/core";
 
 export interface Replacement {
   oldString: string;
@@ -62,16 +62,6 @@ export function offsetsOf(text: string, part: string): number[] {
 function withOverlap(text: string, offset: number, length: number): number[] {
   const next = text.indexOf(text.slice(offset, offset + length), offset + 1);
   return next < 0 ? [offset] : [offset, next];
-}
-
-/** How many characters the two share at their start, and how many more at their end. */
-export function sharedEnds(a: string, b: string): { start: number; end: number } {
-  const most = Math.min(a.length, b.length);
-  let start = 0;
-  let end = 0;
-  while (start < most && a.charCodeAt(start) === b.charCodeAt(start)) start++;
-  while (start + end < most && a.charCodeAt(a.length - 1 - end) === b.charCodeAt(b.length - 1 - end)) end++;
-  return { start, end };
 }
 
 /** Turns rising offsets in the text without what is `hidden` into offsets in `text`. */

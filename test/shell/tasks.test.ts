@@ -45,6 +45,12 @@ test.for([
   expect(stdout).toContain("told");
 });
 
+test("backgroundReportChars is how much of the last output the model is told", async ({ world }) => {
+  world.settings("user", { limits: { backgroundReportChars: 6 } });
+  const { model } = await world.ask("go", waitingFor("Exit code 0", background("seq 100")), { args: BYPASS });
+  expect(textOf(model.lastRequest)).toContain("Exit code 0\n9\n100\n");
+});
+
 test("R2: a task's stored output is capped, and the user is told", async ({ world }) => {
   world.settings("user", { limits: { bashSavedOutputMaxBytes: 500_000, bashOutputKillBytes: 20_000_000 } });
   const { stderr, model } = await world.ask("go", waitingFor("Printed over", background("yes")), { args: BYPASS });

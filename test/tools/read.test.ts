@@ -125,3 +125,9 @@ test("a long PDF is read by pages", async ({ world }) => {
   expect(failed).toEqual([false, true, true, true, true]);
   expect(results[1].text).toContain("has 30 pages");
 });
+
+test("notebookOutputMaxChars is where a cell's output is cut", async ({ world }) => {
+  world.settings("user", { limits: { notebookOutputMaxChars: 6 } });
+  world.write({ "n.ipynb": { cells: [{ cell_type: "code", source: "x", outputs: [{ text: "0123456789" }] }] } });
+  expect((await play(world, [read("n.ipynb")])).texts[0]).toContain("<output>\n01234…\n</output>");
+});

@@ -20,6 +20,11 @@ export const filesLimits = {
   pdfWholePages: { default: 10, min: 1, description: "Longest PDF that Read takes without `pages`." },
   pdfMaxPages: { default: 20, min: 1, description: "Most PDF pages in one Read." },
   pdfMaxBytes: { default: 10_485_760, min: 1, description: "Most bytes of PDF in one Read." },
+  notebookOutputMaxChars: {
+    default: 5000,
+    min: 1,
+    description: "Characters after which Read cuts a cell's output. An image counts as that many.",
+  },
   diffTimeoutMs: { default: 500, min: 1, description: "Time after which a diff is shown as a whole replacement." },
   globMaxFiles: { default: 100, min: 1, description: "Most files that Glob lists." },
   grepDefaultResults: { default: 250, min: 1, description: "Results that Grep returns when no limit is given." },

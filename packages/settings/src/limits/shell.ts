@@ -23,6 +23,11 @@ export const shellLimits = {
     min: 1,
     description: "Longest timeout that a background command can ask for.",
   },
+  backgroundReportChars: {
+    default: 2000,
+    min: 1,
+    description: "Characters of its last output that the model gets when a background command ends.",
+  },
   bashOutputMaxChars: {
     default: 30_000,
     min: 1,

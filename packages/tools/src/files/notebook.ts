@@ -37,9 +37,6 @@ export interface CellView {
   outputs: ({ text: string } | { base64: string; type: string })[];
 }
 
-/** An output's share of one Read: its text is cut there, and an image counts as that much. */
-const OUTPUT_CHARS = 5000;
-
 export function parseNotebook(text: string, path: string): Notebook {
   try {
     return notebookSchema.parse(parseShallowJson(text));
@@ -82,7 +79,7 @@ export async function viewCells(
         break;
       }
       const shown = await viewOutput(output, limits, mask);
-      budget -= "text" in shown ? shown.text.length + 1 : OUTPUT_CHARS;
+      budget -= "text" in shown ? shown.text.length + 1 : limits.notebookOutputMaxChars;
       view.outputs.push(shown);
     }
   }
@@ -102,5 +99,5 @@ async function viewOutput(
     );
   }
   const plain = text ?? data?.["text/plain"] ?? traceback?.join("\n") ?? `[${Object.keys(data ?? {}).join(", ")}]`;
-  return { text: truncate(mask(printable(joined(plain))), OUTPUT_CHARS) };
+  return { text: truncate(mask(printable(joined(plain))), limits.notebookOutputMaxChars) };
 }

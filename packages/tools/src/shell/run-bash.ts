@@ -8,8 +8,8 @@ import type { ShellPool } from "./shell-pool.ts";
 import { followDirectory, takeMoves } from "./working-directory.ts";
 
 const PROGRESS_INTERVAL_MS = 100;
-/** How much of the latest output goes into a progress event or a finished task's report. */
-const GLIMPSE_CHARS = 2000;
+/** How much of the latest output goes into a progress event. */
+const PROGRESS_CHARS = 2000;
 
 export interface BashCall extends ToolContext {
   host: ShellHost;
@@ -56,7 +56,7 @@ async function waitFor(execution: Execution, call: BashCall): Promise<BashOutput
   const { limits, env } = host.config;
   let shown = 0;
   const ticker = setInterval(() => {
-    if (output.bytes > shown) progress(output.latest(GLIMPSE_CHARS, shown));
+    if (output.bytes > shown) progress(output.latest(PROGRESS_CHARS, shown));
     shown = output.bytes;
   }, PROGRESS_INTERVAL_MS);
   const interrupt = (): void => execution.kill("Interrupted");
@@ -116,7 +116,8 @@ function leaveRunning(execution: Execution, call: BashCall): BashOutput {
       file.close();
       if (stopped) return { status: "stopped", report: "" };
       const incomplete = file.problem && `The file ${file.problem}.`;
-      const report = lines(headline(ending), output.latest(GLIMPSE_CHARS).trimEnd(), incomplete, ...ending.refusals);
+      const latest = output.latest(host.config.limits.backgroundReportChars).trimEnd();
+      const report = lines(headline(ending), latest, incomplete, ...ending.refusals);
       return { status: ending.status === 0 && !ending.killed ? "completed" : "failed", report };
     }),
   });

@@ -75,6 +75,12 @@ test("/mcp disable lasts, and leaves Claude Code's file alone", async ({ world }
   expect(world.read("~/.claude.json")).toBe(before);
 });
 
+test("a server's timeout that is too long for a timer does not end at once", async ({ world }) => {
+  declare(world, { s: { ...fixture({ tools: ["big"] }), timeout: 9_999_999_999 } });
+  const { stderr, code } = await world.run(["mcp", "call", "s", "big", '{"size":5000000}']);
+  expect([stderr, code]).toEqual(["", 0]);
+});
+
 test("a call that runs past the server's timeout is cancelled", async ({ world }) => {
   declare(world, { s: { ...fixture({ tools: ["stall"] }), timeout: 1000 } });
   const finish = () => until(() => world.exists("cancelled")).then(() => say("done"));

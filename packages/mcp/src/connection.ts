@@ -1,6 +1,6 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js";
-import { abortable, endsWithin, messageOf, oneLine, ToolError } from "@rein/core";
+import { abortable, endsWithin, LONGEST_TIMER_MS, messageOf, oneLine, ToolError } from "@rein/core";
 import type { Listed, ListName } from "./client.ts";
 import { policyRefusal } from "./policy.ts";
 import { expandVariables, parseServerConfig, type ServerConfig } from "./server-config.ts";
@@ -93,7 +93,7 @@ export class Connection {
     if (!client || this.status !== "connected") throw new ToolError(this.describeFailure());
     // The SDK never removes its listener, and would cancel finished requests when the turn is interrupted.
     const own = new AbortController();
-    const timeout = this.server?.timeout ?? this.services.config.limits.mcpToolTimeoutMs;
+    const timeout = Math.min(this.server?.timeout ?? this.services.config.limits.mcpToolTimeoutMs, LONGEST_TIMER_MS);
     try {
       return await abortable(request(client, { signal: own.signal, timeout }), signal);
     } catch (error) {

@@ -1,4 +1,4 @@
-import type { JsonObject } from "@rein/core";
+import { type JsonObject, matchesWildcards } from "@rein/core";
 import { type Config, statIfPresent } from "@rein/settings";
 import type { ServerConfig } from "./server-config.ts";
 import { managedServersPath, type ServerEntry } from "./sources.ts";
@@ -37,7 +37,7 @@ function matchesUrl(pattern: string, url: URL): boolean {
   if (pattern === "*") return true;
   const [, origin = "", path] = /^([^/]*\/\/[^/]*)(\/.*)?$/.exec(pattern) ?? [];
   const fits = (wildcards: string, text: string): boolean =>
-    new RegExp(`^${wildcards.split("*").map(RegExp.escape).join(".*")}$`, "i").test(text);
+    matchesWildcards(wildcards.toLowerCase(), text.toLowerCase());
   const host = `${url.protocol}//${url.hostname.replace(/\.$/, "")}`;
   const port = url.port || (url.protocol === "https:" ? "443" : "80");
   const sameOrigin = fits(origin, `${host}:${port}`) || (!url.port && fits(origin, host));

@@ -1,6 +1,7 @@
 import type { StreamEvent } from "@rein/core";
+import { noUsage } from "@rein/core";
 import { expect, test } from "vitest";
-import { NO_USAGE, ReplyBuilder } from "./reply.ts";
+import { ReplyBuilder } from "./reply.ts";
 
 function build(...events: object[]) {
   const builder = new ReplyBuilder();
@@ -25,7 +26,7 @@ test("nulls never replace counts, and unknown events and blocks do no harm", () 
 
   const { message } = build({ type: "news" }, open(0, { type: "hologram", depth: 3 }), last, STOP);
 
-  expect(message?.usage).toEqual({ ...NO_USAGE, input_tokens: 5, output_tokens: 7 });
+  expect(message?.usage).toEqual({ ...noUsage(), input_tokens: 5, output_tokens: 7 });
   expect(message?.content).toEqual([{ type: "hologram", depth: 3 }]);
 });
 

@@ -2,21 +2,14 @@ import {
   type AssistantBlock,
   type AssistantMessage,
   messageOf,
+  noUsage,
   oneLine,
   parseShallowJson,
   type StreamDelta,
   type StreamEvent,
-  type Usage,
   UserError,
 } from "@rein/core";
 import { isJsonObject } from "@rein/settings";
-
-export const NO_USAGE: Usage = {
-  input_tokens: 0,
-  output_tokens: 0,
-  cache_creation_input_tokens: 0,
-  cache_read_input_tokens: 0,
-};
 
 export function runawayReply(maxChars: number): UserError {
   return new UserError(
@@ -44,7 +37,7 @@ export class ReplyBuilder {
         model,
         content: [],
         stop_reason: null,
-        usage: { ...NO_USAGE, ...withoutNulls(usage) },
+        usage: { ...noUsage(), ...withoutNulls(usage) },
       };
     }
     const { message } = this;

@@ -1,3 +1,4 @@
+import { limitBody } from "@rein/core";
 import type { Config } from "@rein/settings";
 import type { HandlerOf, RawResult } from "../handler.ts";
 
@@ -20,21 +21,10 @@ export async function runHttp(
   sent.set("content-type", "application/json");
 
   const response = await fetch(url, { method: "POST", headers: sent, body: input, redirect: "manual", signal });
-  const body = (await readAnswer(response, limits.hookOutputMaxBytes)).trim();
+  const body = (await limitBody(response, limits.hookOutputMaxBytes).text()).trim();
   if (!response.ok) throw new Error(`it answered with status ${response.status}`);
   if (body && !body.startsWith("{")) throw new Error("its answer is not a JSON object");
   return { exitCode: 0, stdout: body, stderr: "" };
-}
-
-async function readAnswer(response: Response, maxBytes: number): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > maxBytes) throw new Error(`its answer is over ${maxBytes} bytes`);
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
 /** A `*` in the host stays within the host, so that `https://*.a.test/*` misses `https://evil.test/.a.test/`. */

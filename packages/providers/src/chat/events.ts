@@ -1,7 +1,14 @@
-import type { JsonObject, ModelRequest, StopReason, StreamDelta, StreamEvent } from "@rein/core";
+import {
+  type JsonObject,
+  type ModelRequest,
+  noUsage,
+  type StopReason,
+  type StreamDelta,
+  type StreamEvent,
+} from "@rein/core";
 import type { BilledUsage } from "../provider.ts";
 import { type ChatReasoning, writeSignature } from "../reasoning.ts";
-import { NO_USAGE, runawayReply } from "../reply.ts";
+import { runawayReply } from "../reply.ts";
 import { CallCollector, type CallFragment } from "./calls.ts";
 
 interface Delta {
@@ -48,7 +55,7 @@ export async function* chatEvents(
       model: request.model.id,
       content: [],
       stop_reason: null,
-      usage: NO_USAGE,
+      usage: noUsage(),
     },
   };
   for await (const chunk of chunks) {
@@ -172,7 +179,7 @@ function reportedUsage(usage: ChatUsage): BilledUsage {
 function estimatedUsage({ system, tools, messages }: ModelRequest, written: number): BilledUsage {
   const sent = JSON.stringify([system, tools, messages], (key, value) => (key === "source" ? undefined : value));
   return {
-    ...NO_USAGE,
+    ...noUsage(),
     input_tokens: Math.ceil(sent.length / CHARACTERS_PER_TOKEN),
     output_tokens: Math.ceil(written / CHARACTERS_PER_TOKEN),
   };

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { messageOf } from "@rein/core";
+import { limitBody, messageOf } from "@rein/core";
 import * as z from "zod";
 import type { Config } from "../config.ts";
 import { statIfPresent, writeAtomic } from "../files.ts";
@@ -49,7 +49,7 @@ export async function fetchLimits(
     if (Math.abs(Date.now() - (statIfPresent(path)?.mtimeMs ?? 0)) < maxAgeMs) return undefined;
     const response = await fetch(url, { signal: AbortSignal.timeout(limits.organisationLimitsTimeoutMs) });
     if (!response.ok) throw new Error(`The server answered ${response.status}.`);
-    const fetched = checked(parseJson(await response.text(), url, served).limits, url);
+    const fetched = checked(parseJson(await limitBody(response).text(), url, served).limits, url);
     writeAtomic(path, JSON.stringify({ version: VERSION, limits: fetched }));
     return undefined;
   } catch (error) {

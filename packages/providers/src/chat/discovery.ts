@@ -115,14 +115,10 @@ function request({ headers }: Endpoint, url: string, timeoutMs: number, body?: o
     headers: { "user-agent": USER_AGENT, "content-type": "application/json", ...headers },
     body: body && JSON.stringify(body),
     signal: AbortSignal.timeout(timeoutMs),
-  });
+  }).then((response) => limitBody(response));
 }
 
 /** Undefined when the server lacks the route. */
 async function parse<T>(response: Response, schema: z.ZodType<T>): Promise<T | undefined> {
-  return schema.safeParse(
-    await limitBody(response)
-      .json()
-      .catch(() => undefined),
-  ).data;
+  return schema.safeParse(await response.json().catch(() => undefined)).data;
 }

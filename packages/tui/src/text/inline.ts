@@ -1,13 +1,17 @@
 import { printable } from "@rein/core";
 import { accent, bold, italic, muted, struck, underline } from "./style.ts";
 
-// Stand-ins for marks that are code rather than emphasis, as in 2*3*4 and __init__.py. Printable text holds neither.
+// Stand-ins for marks that are code rather than emphasis, as in 2*3*4, src/*.ts and __init__.py.
+// Printable text holds none of them.
 const STAR = "\x01";
 const UNDERSCORE = "\x02";
+/** Stands in for a line break, after which the parser would look for the start of a block. */
+const BREAK = "\x03";
+const CODE_STARS = /(?<=\w)\*(?=\w)|(?<=\/)\*{1,2}(?=\/|\.\w)/g;
 
 /** An entity such as `&#27;` decodes to a control character, so the parser's text is cleaned again. */
 function restore(text: string): string {
-  return printable(text.replaceAll(STAR, "*").replaceAll(UNDERSCORE, "_"));
+  return printable(text.replaceAll(STAR, "*").replaceAll(UNDERSCORE, "_").replaceAll(BREAK, "\n"));
 }
 
 /** The address is always shown: a label must not hide where a link leads. */
@@ -26,10 +30,13 @@ const RENDERERS: Bun.markdown.RenderCallbacks = {
   image: (label, { src }) => link(label, src),
 };
 
-/** Styles one line of printable Markdown. */
-export function inline(line: string): string {
-  if (!/[*_`~[\\&]/.test(line)) return line;
-  const guarded = line.replace(/(?<=\w)\*(?=\w)/g, STAR).replaceAll("__", UNDERSCORE.repeat(2));
-  // The leading word keeps the line from being read as the start of a block.
-  return Bun.markdown.render(`x ${guarded}`, RENDERERS, { noHtmlSpans: true }).slice(2);
+/** Styles one paragraph of printable Markdown, and keeps its line breaks. */
+export function inline(text: string): string {
+  if (!/[*_`~[\\&]/.test(text)) return text;
+  const guarded = text
+    .replace(CODE_STARS, (stars) => STAR.repeat(stars.length))
+    .replaceAll("__", UNDERSCORE.repeat(2))
+    .replaceAll("\n", ` ${BREAK} `);
+  // The leading word keeps the text from being read as the start of a block.
+  return Bun.markdown.render(`x ${guarded}`, RENDERERS, { noHtmlSpans: true }).slice(2).replaceAll(" \n ", "\n");
 }

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { inline } from "./inline.ts";
 import { wrap } from "./layout.ts";
 import { MarkdownStream, renderMarkdown } from "./markdown.ts";
-import { muted } from "./style.ts";
+import { accent, bold, italic, muted } from "./style.ts";
 
 const page = { columns: 30, limits: { highlightMaxChars: 50_000 } };
 const shown = (text) => renderMarkdown(text, page).map((row) => Bun.stripANSI(row));
@@ -11,6 +11,11 @@ const SAMPLE = [
   "# Title",
   "",
   "Some **bold words that run past the edge** of 東京 🎉.\r",
+  "",
+  "Underlined",
+  "==========",
+  "A *mark over",
+  "two lines*",
   "- [x] done",
   "  1. nested `code`",
   "> quoted \x1b[2J\x1b]2;title\x07",
@@ -89,6 +94,10 @@ test.for([
   ["a **bol", "a bol"],
   ["a **bold*", "a bold"],
   ["run `npm i", "run npm i"],
+  ["a **bold\nand mo", "and mo"],
+  ["a **bold\n", "a bold"],
+  ["Title\n==", "Title"],
+  ["Title\nnext", "next"],
   ["`**/*.ts` and **", "**/*.ts and "],
   [`|n|\n|-|\n${Array.from({ length: 100 }, (_, index) => `|${index}|\n`).join("")}`, "99"],
 ])("the preview ends with what came last, without unclosed marks (%#)", ([text, last]) => {
@@ -111,3 +120,46 @@ test.for(["", "10. ", "  - "])(
     }
   },
 );
+
+test.for([
+  ["a **b\nc** d", [`a ${bold("b")}`, `${bold("c")} d`]],
+  ["_a\nb\nc_", ["a", "b", "c"].map(italic)],
+  ["`a |\nb`", ["a |", "b"].map(accent)],
+  ["- **a\n  b**", [`${muted("•")} ${bold("a")}`, `  ${bold("b")}`]],
+  ["> **a\n> b**", ["a", "b"].map((text) => muted("▎ ") + italic(bold(text)))],
+  ["Title\n===\ntext", [bold(accent("Title")), "text"]],
+  ["a | b\n--- ", [bold(accent("a | b"))]],
+])("%j is styled across its line break", ([text, rows]) => expect(renderMarkdown(text, page)).toEqual(rows));
+
+test.for([
+  ["**a\n\nb**", ["**a", "", "b**"]],
+  ["- *a\n- b*", ["• *a", "• b*"]],
+  ["# *a\nb*", ["*a", "b*"]],
+  ["> *a\nb*", ["▎ *a", "b*"]],
+  ["_a:\n    b", ["_a:", "    b"]],
+  ["src/**/*.ts\nlib/**/*.js", ["src/**/*.ts", "lib/**/*.js"]],
+  ["see `_a`\nb | c\n-|-", ["see _a", "b   c", "─   ─"]],
+  ["- a\n---", ["• a", "─".repeat(30)]],
+  ["a\n\n---", ["a", "", "─".repeat(30)]],
+])("%j has no mark or title that crosses its blocks", ([text, rows]) => expect(shown(text)).toEqual(rows));
+
+test("a stray mark holds back only a few lines, which the preview shows", () => {
+  const stream = new MarkdownStream(page);
+  const lines = Array.from({ length: 40 }, (_, index) => `_line ${index}`);
+  const rows = [];
+  for (const [index, line] of lines.entries()) {
+    rows.push(...stream.push(`${line}\n`));
+    expect([...rows, ...stream.preview()]).toEqual(lines.slice(0, index + 1));
+    expect(stream.preview().length).toBeLessThan(7);
+  }
+});
+
+test("a mark spans the break between two long lines, which still leave the preview row by row", () => {
+  const words = "some plain words ".repeat(12);
+  const stream = new MarkdownStream(page);
+  const rows = [...`Intro\n- ${words}**one\n  two** ${words}`].flatMap((piece) => stream.push(piece));
+  expect(stream.preview().length).toBeLessThan(5);
+  rows.push(...stream.end());
+  expect(Bun.stripANSI(rows.join(" ")).match(/\S+/g)).toEqual(`Intro • ${words}one two ${words}`.match(/\S+/g));
+  expect(rows.join("\n")).toContain(`${bold("one")}\n  ${bold("two")}`);
+});

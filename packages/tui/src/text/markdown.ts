@@ -26,6 +26,14 @@ const CONTEXT_LINES = 40;
 const LIVE_ROWS = 3;
 /** What is left in rendered text by emphasis, code or a link that has not ended. */
 const OPEN_MARK = /`|~~|\[[^\]]*$|\]\([^)]*$|(^|\W)[*_]+[^\s*_]/;
+/** A mark that stays open for more lines than this is taken for a stray one. */
+const SPANNED_LINES = 6;
+const QUOTE_MARKS = /^(\s*> ?)*/;
+/** Indent, list marker, check box and text. */
+const ITEM = /^(\s*)(?:([-*+]|\d{1,9}[.)])\s+(\[[ xX]\] )?)?(.*)/s;
+const HEADING = /^(#{1,6})\s+(.*)/s;
+const UNDERLINE = /^ {0,3}(=+|--+)\s*$/;
+const RULE = /^\s*([-*_])(\s*\1){2,}\s*$/;
 const NARROWEST_QUOTE = 10;
 const FENCE_RULE_COLUMNS = 32;
 /** More of an unfinished line than a screen can show. */
@@ -35,10 +43,14 @@ const PREVIEW_CHARS = 8000;
 export class MarkdownStream {
   private unfinished = "";
   private fence?: Fence;
-  /** A table so far, or one line that holds a pipe and may turn out to be a header. */
   private tableLines: string[] = [];
+  /** Prose that the next line may change: by making it a heading or a table's header, or by closing its mark. */
+  private held: string[] = [];
+  private heldIsOpen = false;
   /** The indent for the rest of a long line, whose first rows have been given already. */
   private hanging?: string;
+  /** Saves rendering a held line again when it is released. */
+  private latest?: { text: string; columns: number; hanging?: string; rows: string[] };
   private started = false;
   private gapOwed = false;
 
@@ -55,7 +67,7 @@ export class MarkdownStream {
 
   end(): string[] {
     const last = this.unfinished ? this.push("\n") : [];
-    return [...last, ...this.endTable(), ...(this.fence ? [this.fenceRule()] : [])];
+    return [...last, ...this.endBlock(), ...(this.fence ? [this.fenceRule()] : [])];
   }
 
   /** What has arrived and is not final yet. */
@@ -63,62 +75,115 @@ export class MarkdownStream {
     const { columns } = this.page;
     const line = printable(this.unfinished.slice(-PREVIEW_CHARS));
     const { tableLines } = this;
-    const rows = this.tabulate([
-      ...tableLines.slice(0, 2),
-      ...tableLines.slice(Math.max(2, tableLines.length - CONTEXT_LINES)),
-    ]);
-    if (line && this.fence) rows.push(...wrap(line, columns, { exact: true }));
-    else if (line && tableLines.length < 2 && !/^\s*(\||```)/.test(line)) rows.push(...this.prose(closed(line)));
+    let rows: string[];
+    if (this.fence) rows = line ? wrap(line, columns, { exact: true }) : [];
+    else if (tableLines.length === 0) rows = this.previewProse(/^\s*(\||```|[=-]+$)/.test(line) ? "" : line);
+    else {
+      const last = tableLines.slice(Math.max(2, tableLines.length - CONTEXT_LINES));
+      rows = renderTable([...tableLines.slice(0, 2), ...last], columns);
+    }
     return this.gapOwed && rows.length > 0 ? ["", ...rows] : rows;
+  }
+
+  private previewProse(line: string): string[] {
+    const { held } = this;
+    if (line && (held.length === 0 || this.continuesHeld(line)))
+      return this.prose(closed(this.joined([...held, line])));
+    const text = this.joined(held);
+    const above = text ? this.prose(this.heldIsOpen ? closed(text) : text) : [];
+    return line ? [...above, ...prose(closed(line), this.page.columns)] : above;
   }
 
   /** The full rows of a long paragraph. Left in the live region, they would be repeated if the window shrank. */
   private earlyRows(): string[] {
-    const { unfinished, fence, tableLines, page } = this;
+    const { unfinished, fence, tableLines, held, page } = this;
     if (unfinished.length < page.columns * LIVE_ROWS || unfinished.length > PREVIEW_CHARS) return [];
-    if (fence || tableLines.length > 0 || /^\s*[|#>`~]/.test(this.hanging === undefined ? unfinished : "")) return [];
-    const rowsUpTo = (end: number): string[] => this.prose(printable(unfinished.slice(0, end)));
+    if (fence || tableLines.length > 0 || (!this.isMidLine && /^\s*[|#>`~]/.test(unfinished))) return [];
+    if (held.length > 0 && !this.continuesHeld(unfinished)) return isDivider(unfinished) ? [] : this.endBlock();
+    const rowsUpTo = (end: number): string[] => this.prose(this.joined([...held, printable(unfinished.slice(0, end))]));
     let cut = unfinished.lastIndexOf(" ");
     let rows = rowsUpTo(cut);
-    if (OPEN_MARK.test(Bun.stripANSI(rows.join(" ")))) return [];
+    if (hasOpenMark(rows)) return [];
     for (const { length } = rows; rows.length === length && cut > 0; rows = rowsUpTo(cut)) {
       cut = unfinished.lastIndexOf(" ", cut - 1);
     }
-    if (cut <= 0 || rows.length < 2 || OPEN_MARK.test(Bun.stripANSI(rows.join(" ")))) return [];
-    this.hanging ??= /^ */.exec(rows[1] ?? "")?.[0];
+    if (cut <= 0 || rows.length < 2 || hasOpenMark(rows)) return [];
+    this.hanging ??= /^ */.exec(rows.at(-1) ?? "")?.[0];
+    this.held = [];
     this.unfinished = unfinished.slice(cut).trimStart();
     return this.spaced(rows);
   }
 
-  private prose(line: string): string[] {
-    const { hanging, page } = this;
-    return hanging === undefined ? prose(line, page.columns) : wrap(inline(line), page.columns, { first: hanging });
+  private get isMidLine(): boolean {
+    return this.hanging !== undefined && this.held.length === 0;
+  }
+
+  private prose(text: string): string[] {
+    const { hanging, latest } = this;
+    const { columns } = this.page;
+    if (latest?.text === text && latest.columns === columns && latest.hanging === hanging) return latest.rows;
+    const rows = hanging === undefined ? prose(text, columns) : wrap(inline(text), columns, { first: hanging });
+    this.latest = { text, columns, hanging, rows };
+    return rows;
   }
 
   private take(line: string): string[] {
-    if (this.hanging !== undefined) {
-      const rows = this.prose(line);
-      this.hanging = undefined;
-      return rows;
-    }
     if (this.fence) return this.code(line, this.fence);
-    const { length } = this.tableLines;
-    if (length === 1 ? isDivider(line) : length > 1 && line.includes("|")) {
-      this.tableLines.push(line);
+    const { held, tableLines } = this;
+    if (tableLines.length > 0 && line.includes("|")) {
+      tableLines.push(line);
       return [];
     }
-    const before = this.endTable();
+    if (this.hanging === undefined && held.at(-1)?.includes("|") && isDivider(line)) {
+      const header = held.splice(-1);
+      const before = this.endBlock();
+      this.tableLines = [...header, line];
+      return before;
+    }
+    if (this.mayBeTitle(held[0]) && UNDERLINE.test(line)) {
+      held[0] = `# ${held[0]}`;
+      return this.endBlock();
+    }
+    if (this.isMidLine || this.continuesHeld(line)) return this.takeProse(line);
+
+    const before = this.endBlock();
     if (!line.trim()) {
       this.gapOwed = this.started;
       return before;
     }
     const [, indent = "", marker, language = ""] = /^(\s*)(`{3,}(?!.*`)|~{3,})\s*([\w+#-]*)/.exec(line) ?? [];
-    if (marker) this.fence = { marker, indent: indent.length, language, context: [], fresh: [] };
-    else if (line.includes("|")) {
-      this.tableLines.push(line);
-      return before;
-    }
-    return [...before, ...this.spaced(marker ? [this.fenceRule(language)] : prose(line, this.page.columns))];
+    if (!marker) return [...before, ...this.takeProse(line)];
+    this.fence = { marker, indent: indent.length, language, context: [], fresh: [] };
+    return [...before, ...this.spaced([this.fenceRule(language)])];
+  }
+
+  private takeProse(line: string): string[] {
+    const { held } = this;
+    held.push(line);
+    const text = this.joined(held);
+    const rows = this.prose(text);
+    const maySpan = held.length < SPANNED_LINES && text.length < PREVIEW_CHARS && !HEADING.test(unquoted(text));
+    this.heldIsOpen = maySpan && hasOpenMark(rows);
+    return this.heldIsOpen || line.includes("|") || this.mayBeTitle(text) ? [] : this.release(rows);
+  }
+
+  private mayBeTitle(text = ""): boolean {
+    return (
+      this.hanging === undefined && text.length < this.page.columns * LIVE_ROWS && /^\S/.test(text) && isText(text)
+    );
+  }
+
+  private continuesHeld(line: string): boolean {
+    const [first] = this.held;
+    return first !== undefined && this.heldIsOpen && quoteDepth(line) === quoteDepth(first) && isText(unquoted(line));
+  }
+
+  /** One paragraph's lines as one text. The later ones lose the quote marks and indent that the first gives them. */
+  private joined([first = "", ...rest]: string[]): string {
+    if (rest.length === 0) return first;
+    const item = unquoted(first);
+    const indent = this.hanging?.length ?? item.length - (ITEM.exec(item)?.[4] ?? "").length;
+    return [first, ...rest.map((line) => outdented(unquoted(line), indent))].join("\n");
   }
 
   /** Code is neither indented nor wrapped, so that a selection copies exactly what was written. */
@@ -129,7 +194,7 @@ export class MarkdownStream {
       this.fence = undefined;
       return [...rows, this.fenceRule()];
     }
-    fence.fresh.push(line.slice(Math.min(fence.indent, line.length - line.trimStart().length)));
+    fence.fresh.push(outdented(line, fence.indent));
     return [];
   }
 
@@ -148,13 +213,16 @@ export class MarkdownStream {
     return rule(Math.min(FENCE_RULE_COLUMNS, this.page.columns), muted(language));
   }
 
-  private endTable(): string[] {
-    return this.tableLines.length > 0 ? this.spaced(this.tabulate(this.tableLines.splice(0))) : [];
+  private endBlock(): string[] {
+    const { tableLines, held, page } = this;
+    if (tableLines.length > 0) return this.spaced(renderTable(tableLines.splice(0), page.columns));
+    return held.length > 0 ? this.release(this.prose(this.joined(held))) : [];
   }
 
-  private tabulate(lines: string[]): string[] {
-    const { columns } = this.page;
-    return lines.length > 1 ? renderTable(lines, columns) : lines.flatMap((line) => prose(line, columns));
+  private release(rows: string[]): string[] {
+    this.held = [];
+    this.hanging = undefined;
+    return this.spaced(rows);
   }
 
   private spaced(rows: string[]): string[] {
@@ -178,18 +246,38 @@ function closed(line: string): string {
   return isOpen(withCode.replace(/`[^`]*`/g, ""), "**") ? `${withCode.trimEnd().replace(/\*$/, "")}**` : withCode;
 }
 
-function prose(line: string, columns: number): string[] {
-  const [, level, heading = ""] = /^(#{1,6})\s+(.*)/.exec(line) ?? [];
-  if (level) return wrap(bold(level.length < 3 ? accent(inline(heading)) : inline(heading)), columns);
-  if (/^\s*([-*_])(\s*\1){2,}\s*$/.test(line)) return [rule(Math.min(FENCE_RULE_COLUMNS, columns))];
+function hasOpenMark(rows: string[]): boolean {
+  return OPEN_MARK.test(Bun.stripANSI(rows.join(" ")));
+}
 
-  const [, quoted] = /^\s*> ?(.*)/.exec(line) ?? [];
+/** Whether a line is a paragraph's text, and starts no other kind of block. */
+function isText(line: string): boolean {
+  return !(/^\s*($|[>|]|```|~~~)/.test(line) || HEADING.test(line) || RULE.test(line) || ITEM.exec(line)?.[2]);
+}
+
+function outdented(line: string, indent: number): string {
+  return line.slice(Math.min(indent, line.length - line.trimStart().length));
+}
+
+function unquoted(line: string): string {
+  return line.replace(QUOTE_MARKS, "");
+}
+
+function quoteDepth(line: string): number {
+  return QUOTE_MARKS.exec(line)?.[0].replace(/\s/g, "").length ?? 0;
+}
+
+function prose(line: string, columns: number): string[] {
+  const [, level, heading = ""] = HEADING.exec(line) ?? [];
+  if (level) return wrap(bold(level.length < 3 ? accent(inline(heading)) : inline(heading)), columns);
+  if (RULE.test(line)) return [rule(Math.min(FENCE_RULE_COLUMNS, columns))];
+
+  const [, quoted] = /^\s*> ?(.*)/s.exec(line) ?? [];
   if (quoted !== undefined && columns > NARROWEST_QUOTE) {
     return prose(quoted, columns - 2).map((row) => muted("▎ ") + italic(row));
   }
 
-  const [, spaces = "", marker, box, text = ""] =
-    /^(\s*)(?:([-*+]|\d{1,9}[.)])\s+(\[[ xX]\] )?)?(.*)/s.exec(line) ?? [];
+  const [, spaces = "", marker, box, text = ""] = ITEM.exec(line) ?? [];
   const indent = spaces.replaceAll("\t", "  ").slice(0, columns >> 1);
   if (!marker) return wrap(inline(text), columns, { first: indent });
   const bullet = box ? (box === "[ ] " ? "☐" : "☑") : /\d/.test(marker) ? marker : "•";

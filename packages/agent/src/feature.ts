@@ -9,6 +9,8 @@ export interface Prompt {
   typed?: string;
   /** From text that nobody vouches for: it holds no command and no @mention. */
   verbatim?: boolean;
+  /** A forked skill's body. No other prompt of a subagent has its @mentions attached. */
+  fromSkill?: boolean;
 }
 
 export interface CommandContext {

@@ -6,7 +6,7 @@ import { type CheckpointsFeature, checkpointsFeature } from "./features/checkpoi
 import { type ContextFeature, contextFeature } from "./features/context.ts";
 import { diagnosticsFeature } from "./features/diagnostics.ts";
 import { type ExtensionsFeature, extensionsFeature } from "./features/extensions.ts";
-import { filesFeature } from "./features/files.ts";
+import { type FilesFeature, filesFeature } from "./features/files.ts";
 import { type HooksFeature, hooksFeature } from "./features/hooks.ts";
 import { type McpFeature, mcpFeature } from "./features/mcp.ts";
 import { type ModelsFeature, modelsFeature } from "./features/models.ts";
@@ -45,6 +45,7 @@ export class Runtime {
   readonly hooks: HooksFeature;
   readonly prompt: PromptFeature;
   readonly checkpoints: CheckpointsFeature;
+  readonly files: FilesFeature;
   readonly sandbox: SandboxFeature;
   readonly shell: ShellFeature;
   readonly subagents: SubagentsFeature;
@@ -65,7 +66,7 @@ export class Runtime {
     this.add(bookkeepingFeature);
     this.prompt = this.add(promptFeature);
     this.checkpoints = this.add(checkpointsFeature);
-    this.add(filesFeature);
+    this.files = this.add(filesFeature);
     this.sandbox = this.add(sandboxFeature);
     this.shell = this.add(shellFeature);
     this.add(todosFeature);

@@ -191,6 +191,7 @@ export function extensionsFeature(runtime: Runtime): ExtensionsFeature {
         if (!skill) throw new Error("There is no such skill; /skills lists them.");
         const { text } = await (await invoker()).invoke(skill, "", { session, signal }, false);
         session.remind({ kind: "skill", key: `skill:${skill.name}`, role: "user", text });
+        await runtime.files.attachSkillMentions(text, session, signal);
       } catch (error) {
         signal.throwIfAborted();
         session.emit({

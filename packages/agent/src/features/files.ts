@@ -16,7 +16,12 @@ import type { Runtime } from "../runtime.ts";
 
 const MAY_HOLD_MENTION = /@|\.(png|jpe?g|gif|webp)\b/i;
 
-export function filesFeature(runtime: Runtime): Feature {
+export interface FilesFeature extends Feature {
+  /** Attaches the files that a skill's body names, if `session` could read them unasked. */
+  attachSkillMentions(body: string, session: Session, signal: AbortSignal): Promise<void>;
+}
+
+export function filesFeature(runtime: Runtime): FilesFeature {
   const { config, options, secrets, permissions, checkpoints } = runtime;
   const services: FileServices & SearchServices = {
     config,
@@ -50,7 +55,13 @@ export function filesFeature(runtime: Runtime): Feature {
     );
   }
 
+  async function attachSkillMentions(body: string, session: Session, signal: AbortSignal): Promise<void> {
+    if (MAY_HOLD_MENTION.test(body) && runtime.subagents.allows(read, session))
+      await attachMentions({ content: toBlocks(body), typed: "" }, session, signal);
+  }
+
   return {
+    attachSkillMentions,
     tools: () => tools,
 
     // A compaction may be the first thing after a resume, and it hides the entries that the watch starts from.
@@ -58,6 +69,7 @@ export function filesFeature(runtime: Runtime): Feature {
 
     beforePrompt(prompt, session, signal) {
       watchOf(session).reportChanges(Infinity, config.limits);
+      if (prompt.fromSkill) return attachSkillMentions(textOf(prompt.content), session, signal);
       if (!session.subagent && !prompt.verbatim && MAY_HOLD_MENTION.test(textOf(prompt.content)))
         return attachMentions(prompt, session, signal);
     },
@@ -71,9 +83,7 @@ export function filesFeature(runtime: Runtime): Feature {
 
     async afterTools(outcomes, session, signal) {
       for (const { name, result } of outcomes) {
-        if (name !== "Skill" || result.is_error || !runtime.subagents.allows(read, session)) continue;
-        if (MAY_HOLD_MENTION.test(textOf(result.content)))
-          await attachMentions({ content: toBlocks(result.content), typed: "" }, session, signal);
+        if (name === "Skill" && !result.is_error) await attachSkillMentions(textOf(result.content), session, signal);
       }
     },
 

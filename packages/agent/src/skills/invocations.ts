@@ -158,6 +158,7 @@ export class Invocations {
       run_in_background: fork?.background,
       model,
       effort,
+      fromSkill: true,
     };
     const context = { progress: () => {}, ...scope, toolUseId: scope.toolUseId ?? crypto.randomUUID() };
     const outcome = await this.runtime.subagents.delegate(task, context);

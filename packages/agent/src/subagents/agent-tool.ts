@@ -12,7 +12,7 @@ const input = z.object({
   isolation: z.enum(["worktree"]).optional().describe("Work in a git worktree of its own"),
 });
 
-export type Delegation = z.infer<typeof input>;
+export type Delegation = z.infer<typeof input> & { fromSkill?: boolean };
 
 export interface Finished {
   status: "completed";

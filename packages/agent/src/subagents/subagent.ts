@@ -159,7 +159,7 @@ async function work(
       session.remind({ kind: "worktree", role: "user", text });
     }
     const text = definition === FORK ? fillTemplate(forkPrompt, { prompt: task.prompt }) : task.prompt;
-    await turn.converse({ content: [textBlock(text)] });
+    await turn.converse({ content: [textBlock(text)], fromSkill: task.fromSkill });
     for (let next = runtime.tasks.nextAgentEnd(session); next; next = runtime.tasks.nextAgentEnd(session)) {
       await next;
       if (session.woken) await turn.converse();

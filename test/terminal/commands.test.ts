@@ -98,6 +98,25 @@ test("/diff pages through changed and untracked files", async ({ world }) => {
   await terminal.waitFor(IDLE);
 });
 
+test("/diff gives a moved file both its names, and does not call a binary file unchanged", async ({ world }) => {
+  world.initGit({ "old.txt": "same\n", "gone.txt": "bye\n", "logo.bin": new Uint8Array([0, 1]) });
+  world.write({ "logo.bin": new Uint8Array([0, 2]) });
+  world.git("mv", "old.txt", "new.txt");
+  world.git("rm", "gone.txt");
+  const { terminal } = await open(world);
+
+  expect(await run(terminal, "/diff", "3 files changed")).toMatch(
+    /── gone.txt -1 .*── logo.bin ─+\n +A binary file.*── old.txt → new.txt ─/s,
+  );
+});
+
+test("a custom command is not hidden by a screen command's second name", async ({ world }) => {
+  world.write({ "~/.claude/commands/checkpoint.md": "Save my work" });
+  const { terminal, model } = await open(world, [say("saved it")]);
+  await run(terminal, "/checkpoint", "saved it");
+  expect(textOf(model.lastRequest)).toContain("Save my work");
+});
+
 test("/export writes Markdown and replaces no file, and /copy takes a code block", async ({ world }) => {
   const { terminal } = await open(world, [say("Run:\n```sh\nmake\tall\n```\nThat is all.")], { args: ["how?"] });
   await settled(terminal, "That is all.");

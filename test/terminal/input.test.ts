@@ -126,3 +126,17 @@ test("Ctrl+L moves the screen to the scrollback, and Ctrl+D quits with the way b
   expect(await terminal.waitForExit()).toBe(0);
   expect(terminal.scrollback()).toMatch(/❯ asked\n\nanswered\n+To go on with this conversation: rein --resume/);
 });
+
+test("keys typed as the editor closes follow its text in the draft", async ({ world }) => {
+  world.write({ edit: '#!/bin/sh\necho edited > "$1"\necho editing\nuntil [ -e closed ]; do sleep 0.05; done\n' });
+  const { terminal, model } = await open(world, [say("got it")], { env: { EDITOR: world.path("edit") } });
+  terminal.press("C-g");
+  await terminal.waitFor("editing");
+  terminal.type(" ahead");
+  await terminal.waitFor("ahead");
+  world.write({ closed: "" });
+  await terminal.waitFor("❯ edited");
+  terminal.press("Enter");
+  await terminal.waitFor("got it");
+  expect(newTextOf(model.lastRequest)).toContain("edited ahead");
+});

@@ -78,6 +78,5 @@ async function searchHistory({ stage, history, composer }: App): Promise<void> {
 }
 
 async function editDraft({ stage, composer }: App): Promise<void> {
-  const { editText } = await import("./input/external-editor.ts");
-  composer.text = await editText(stage, composer.text);
+  await (await import("./input/external-editor.ts")).editDraft(stage, composer);
 }

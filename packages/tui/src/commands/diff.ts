@@ -1,8 +1,9 @@
-import { type FileDiff, plural, printable, UserError } from "@rein/core";
+import { plural, printable, UserError } from "@rein/core";
 import { runGit } from "@rein/settings";
-import { parsePatch } from "diff";
+import { parsePatch, type StructuredPatch } from "diff";
 import type { App } from "../app.ts";
 import { page } from "../dialogs/pager.ts";
+import type { Stage } from "../stage.ts";
 import { describeChanges, renderDiff } from "../text/diff.ts";
 import { rule } from "../text/layout.ts";
 import { bold, green, muted } from "../text/style.ts";
@@ -22,21 +23,22 @@ export async function run(app: App): Promise<void> {
     git("diff", "--no-color", "--src-prefix=a/", "--dst-prefix=b/", hasCommit ? "HEAD" : "--cached"),
     git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal"),
   ]);
-  const diffs = parsePatch(patch).flatMap(({ oldFileName, newFileName, hunks }): FileDiff[] => {
-    const name = newFileName === "/dev/null" ? oldFileName : newFileName;
-    return name ? [{ path: name.replace(/^[ab]\//, ""), hunks }] : [];
-  });
+  const diffs = parsePatch(patch).filter(({ oldFileName, newFileName }) => oldFileName ?? newFileName);
   const untracked = status.split("\0").flatMap((line) => (line.startsWith("?? ") ? printable(line.slice(3)) : []));
   if (diffs.length + untracked.length === 0) return app.say("There are no uncommitted changes.");
 
-  const sections = diffs.map((diff) => () => [
-    rule(stage.columns, `${bold(printable(diff.path))} ${describeChanges(diff)}`),
-    ...(diff.hunks.length > 0 ? renderDiff(diff, stage) : [muted("  No change to its text")]),
-    "",
-  ]);
+  const sections = diffs.map((diff) => () => renderFile(diff, stage));
   if (untracked.length > 0) {
     sections.push(() => [rule(stage.columns, bold("Untracked")), ...untracked.map((path) => green(`  ${path}`))]);
   }
   const title = `${plural(diffs.length + untracked.length, "file")} changed`;
   await stage.dialogs.open((exchange) => page(exchange, { title, sections }));
+}
+
+function renderFile({ oldFileName, newFileName, hunks, isBinary }: StructuredPatch, stage: Stage): string[] {
+  const names = [oldFileName, newFileName].flatMap((name) => /^[ab]\/(.*)/s.exec(name ?? "")?.[1] ?? []);
+  const diff = { path: names.at(-1) ?? "", hunks };
+  const title = `${bold(printable([...new Set(names)].join(" → ")))} ${describeChanges(diff)}`.trimEnd();
+  const note = muted(isBinary ? "  A binary file, which is not shown" : "  No change to its text");
+  return [rule(stage.columns, title), ...(hunks.length > 0 ? renderDiff(diff, stage) : [note]), ""];
 }

@@ -51,15 +51,18 @@ export function immediateCommand(
   { name, args }: { name: string; args: string },
 ): (() => Promise<void>) | undefined {
   const { agent } = app;
-  const own = named(SCREEN_COMMANDS, name);
-  if (own && !(own.defers && args)) {
+  // Among all, so that a screen command's second name does not hide a skill of that name.
+  const command = named([...SCREEN_COMMANDS, ...agent.commands()], name);
+  if (!command) return undefined;
+  if ("load" in command) {
+    if (command.defers && args) return undefined;
     return async () => {
-      if (own.idleOnly && agent.busy) throw new UserError(`/${own.name} cannot run during a turn. Press Esc first.`);
-      await (await own.load()).run(app, args);
+      if (command.idleOnly && agent.busy)
+        throw new UserError(`/${command.name} cannot run during a turn. Press Esc first.`);
+      await (await command.load()).run(app, args);
     };
   }
-  const command = agent.busy && !args ? named(agent.commands(), name) : undefined;
-  if (!command || !LOOKING.has(command.name)) return undefined;
+  if (!agent.busy || args || !LOOKING.has(command.name)) return undefined;
   return async () => {
     const output = await command.run("", { agent, session: agent.session, signal: new AbortController().signal });
     if ("text" in output) app.say(output.text);

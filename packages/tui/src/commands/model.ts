@@ -35,5 +35,5 @@ export async function run(app: App): Promise<void> {
   }
   if (!chosen) return;
   await agent.setModel(chosen);
-  app.say(`The model is ${agent.session.model.displayName} for this conversation. /config sets the default.`);
+  app.say(`The model is ${agent.session.model.displayName}. /config sets the default.`);
 }

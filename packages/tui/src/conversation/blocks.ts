@@ -10,12 +10,12 @@ import {
   textOf,
 } from "@rein/core";
 import { describeChanges, renderDiff } from "../text/diff.ts";
-import { clip, expandTabs, tokenCount, width, wrap } from "../text/layout.ts";
+import { clip, expandTabs, moreLines, tokenCount, width, wrap } from "../text/layout.ts";
 import { type Page, renderMarkdown } from "../text/markdown.ts";
 import { accent, bold, green, italic, muted, red, yellow } from "../text/style.ts";
 
 /** A count says enough of what these tools return. */
-const COUNTED_TOOLS = new Set(["Read", "Grep", "Glob", "WebFetch", "WebSearch", "LSP", "Agent"]);
+const COUNTED_TOOLS = new Set(["Read", "Grep", "Glob", "WebFetch", "WebSearch", "Agent"]);
 /** What these return is for the model alone. */
 const SILENT_TOOLS = new Set(["TodoWrite", "Skill", "ToolSearch", "EnterPlanMode", "ExitPlanMode"]);
 /** How Bash and Agent tell the model that their work goes on as a task. */
@@ -71,10 +71,6 @@ export function renderOutput(lines: string[], page: Page, maxLines = Infinity): 
   // An error is usually named near the start, and the verdict comes at the end.
   const [head, tail] = [lines.slice(0, maxLines >> 1), lines.slice((maxLines >> 1) - maxLines)];
   return [...head.map(row), gutter + moreLines(lines.length - maxLines), ...tail.map(row)];
-}
-
-function moreLines(count: number): string {
-  return muted(`… ${plural(count, "more line")} (Ctrl+O)`);
 }
 
 function renderResult({ tool, message }: ResultDraft, page: Page, full: boolean): string[] {

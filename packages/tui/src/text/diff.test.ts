@@ -19,3 +19,9 @@ test("the words that changed stand out, unless the whole line did", () => {
 test.for(["👨‍👩‍👧", "e\u0301", "❤️", "🇯🇵🇫🇷", "\u200b"])("emphasis loses no character of %j", (text) => {
   expect(Bun.stripANSI(changed("keep this 👨 and this", `keep this ${text} and this`))).toContain(`this ${text} and`);
 });
+
+test("a shortened diff counts what it leaves out", () => {
+  const hunks = [{ oldStart: 0, oldLines: 0, newStart: 1, newLines: 2, lines: ["+a", "+b"] }];
+  const rows = renderDiff({ path: "notes", hunks }, { columns: 80, limits: {} }, { maxLines: 1 });
+  expect(Bun.stripANSI(rows.at(-1))).toBe("  … 1 more line (Ctrl+O)");
+});

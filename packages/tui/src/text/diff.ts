@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { type FileDiff, type Hunk, printable } from "@rein/core";
 import { highlight } from "./highlight.ts";
-import { expandTabs, pad, width, wrap } from "./layout.ts";
+import { expandTabs, moreLines, pad, width, wrap } from "./layout.ts";
 import type { Page } from "./markdown.ts";
 import { addedEmphasis, addedTint, green, muted, red, removedEmphasis, removedTint, type Style } from "./style.ts";
 
@@ -56,7 +56,7 @@ export function renderDiff(diff: FileDiff, page: Page, options: DiffOptions = {}
   }
   const widest = rows.reduce((most, { text }) => Math.max(most, width(text)), 0);
   const drawn = rows.map(({ text, tint }) => `  ${tint ? tint(pad(text, widest + 1)) : text}`);
-  return left < 0 ? [...drawn, muted(`  … ${-left} more lines (Ctrl+O)`)] : drawn;
+  return left < 0 ? [...drawn, `  ${moreLines(-left)}`] : drawn;
 }
 
 /** For each line of a run that is replaced line for line, the index of the line on the other side. */

@@ -1,4 +1,5 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: styles are escape sequences
+import { plural } from "@rein/core";
 import { isInside } from "@rein/settings";
 import { muted, plain, type Style } from "./style.ts";
 
@@ -31,6 +32,10 @@ export function rule(columns: number, title = "", style: Style = muted): string 
 
 export function dotted(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join(muted(" · "));
+}
+
+export function moreLines(count: number): string {
+  return muted(`… ${plural(count, "more line")} (Ctrl+O)`);
 }
 
 export interface WrapOptions {

@@ -346,3 +346,45 @@ test("a project's marketplace waits for trust", async ({ world }) => {
   await world.run(["trust"]);
   expect((await plugin(world, "install", "kit@shop")).stdout).toContain("Installed kit@shop");
 });
+
+test("uninstalling and removing also clear the entries of a project that is not trusted", async ({ world }) => {
+  world.write(under("../shop", { ...catalogue([{ name: "kit", source: "./kit" }]), "kit/commands/brew.md": "Brew" }));
+  await plugin(world, "marketplace", "add", "../shop", "--scope", "project");
+  await plugin(world, "install", "kit", "--scope", "project");
+  await world.run(["trust", "--revoke"]);
+  await plugin(world, "marketplace", "remove", "shop");
+  expect(world.readJson(".claude/settings.json")).toEqual({ enabledPlugins: {}, extraKnownMarketplaces: {} });
+});
+
+test("the local scope's copy outranks the project's, whichever came first", async ({ world }) => {
+  await shop(world, { "kit/commands/brew.md": "Brew old" });
+  await plugin(world, "install", "kit", "--scope", "project");
+  world.write({ "../shop/kit/commands/brew.md": "Brew new" });
+  await plugin(world, "install", "kit", "--scope", "local");
+  expect(await sent(world, "/brew")).toContain("Brew new");
+  await plugin(world, "disable", "kit");
+  expect(await installed(world)).toMatchObject([{ scope: "local", enabled: false }]);
+});
+
+test("--config without a value is refused, and leaves the saved one", async ({ world }) => {
+  await plugin(world, "install", "verify", "--config", "command=make a=b");
+  expect(await refused(world, "install", "verify", "--config", "command")).toContain("KEY=VALUE");
+  expect(world.readJson("~/.rein/settings.json").pluginConfigs["verify@rein"].options).toEqual({ command: "make a=b" });
+});
+
+test("the password in a marketplace's address stays out of the project's settings", async ({ world }) => {
+  const listing = { name: "shop", plugins: [] };
+  await using server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => Response.json(listing) });
+  const address = `127.0.0.1:${server.port}/marketplace.json`;
+  await plugin(world, "marketplace", "add", `http://ada:secret@${address}`, "--scope", "project");
+  expect(world.readJson(".claude/settings.json").extraKnownMarketplaces.shop.source.url).toBe(`http://${address}`);
+  await plugin(world, "marketplace", "update");
+});
+
+test("a bare repository's path is a git address, and .claude-plugin stands for its folder", async ({ world }) => {
+  const { git } = commit(world, "shop", { ...catalogue([{ name: "kit", source: "./kit" }]), "kit/commands/a.md": "A" });
+  git("clone", "--quiet", "--bare", ".", "../shop.git");
+  await plugin(world, "marketplace", "add", "../shop.git");
+  await plugin(world, "install", "kit");
+  expect((await plugin(world, "validate", "../shop/.claude-plugin")).stdout).toContain("is valid");
+});

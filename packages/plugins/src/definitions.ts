@@ -144,7 +144,7 @@ export function agentRecord(
     source,
     tools: tools?.includes("*") ? undefined : tools,
     disallowedTools: fields.list(data.disallowedTools ?? data["disallowed-tools"]),
-    model: withoutInherit(fields.model(data.model, (message) => report("warning", message))),
+    model: fields.model(data.model, (message) => report("warning", message)),
     effort: fields.effort(data.effort),
     permissionMode,
     skills: fields.list(data.skills),
@@ -156,10 +156,6 @@ export function agentRecord(
     omitClaudeMd: fields.flag(data.omitClaudeMd),
     color: fields.text(data.color),
   };
-}
-
-function withoutInherit(model: string | undefined): string | undefined {
-  return model === "inherit" ? undefined : model;
 }
 
 /** The first paragraph, for a file that does not describe itself. */

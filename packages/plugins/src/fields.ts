@@ -38,12 +38,12 @@ export function effort(value: unknown): Effort | undefined {
   return EFFORTS.find((known) => known === text(value)?.toLowerCase());
 }
 
-/** A display name such as `Big Model 4` selects nothing, so the conversation's model stays. */
+/** Undefined for `inherit`, and for a display name such as `Big Model 4`, which selects nothing. */
 export function model(value: unknown, warn: (message: string) => void): string | undefined {
   const name = text(value);
-  if (!name || !/\s/.test(name)) return name;
+  if (!name || !/\s/.test(name)) return name === "inherit" ? undefined : name;
   warn(`"${name}" is not a model's alias or id, so the conversation's model is used.`);
-  return "inherit";
+  return undefined;
 }
 
 /** A name that can be typed after a slash. */

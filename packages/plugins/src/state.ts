@@ -7,6 +7,7 @@ import { claudeRoot, INSTALLED_FILE, ownRoot } from "./places.ts";
 export const STATE_VERSION = 2;
 export const MARKETPLACES_FILE = "known_marketplaces.json";
 const MARKETPLACE_FILE = ".claude-plugin/marketplace.json";
+const SCOPE_RANKS: Record<string, number> = { local: 0, project: 1 };
 
 export interface InstallRecord extends JsonObject {
   scope: string;
@@ -59,7 +60,7 @@ export function readInstalled(root: string, own: boolean, report: (message: stri
   );
 }
 
-/** For each id, the installation that applies here: this project's before the user's, and rein's before Claude Code's. */
+/** For each id, the installation that applies here: rein's before Claude Code's, then the narrowest scope's. */
 export function chooseInstallations(
   config: Config,
   report: (message: string) => void,
@@ -74,18 +75,14 @@ export function chooseInstallations(
     }
   });
   const applying = all.filter((one) => appliesHere(config, one));
-  const rank = ({ own, scope }: Installation): number => (own ? 0 : 2) + (isProjectScope(scope) ? 0 : 1);
+  const rank = ({ own, scope }: Installation): number => (own ? 0 : 3) + (SCOPE_RANKS[scope] ?? 2);
   return [...Map.groupBy(applying, ({ id }) => id).values()].flatMap(
     (group) => group.sort((a, b) => rank(a) - rank(b))[0] ?? [],
   );
 }
 
 export function appliesHere({ cwd, projectRoot, mainRoot }: Config, { scope, projectPath }: InstallRecord): boolean {
-  return !isProjectScope(scope) || [cwd, projectRoot, mainRoot].includes(realPath(projectPath ?? ""));
-}
-
-function isProjectScope(scope: string): boolean {
-  return scope === "project" || scope === "local";
+  return !["project", "local"].includes(scope) || [cwd, projectRoot, mainRoot].includes(realPath(projectPath ?? ""));
 }
 
 /** Whether settings switch it on or off. Undefined leaves it to the plugin's own default. */

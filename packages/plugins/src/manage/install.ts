@@ -56,9 +56,9 @@ export async function installPlugin(config: Config, wanted: string, options: Ins
   const offer = await findOffer(config, wanted);
   const { id } = offer;
   const projectPath = scope === "user" ? undefined : scope === "local" ? config.mainRoot : config.cwd;
-  const values = (options.config ?? []).map((pair) => /^([^=]*)=?(.*)$/s.exec(pair)?.slice(1) ?? []);
+  const values = (options.config ?? []).map(splitOption);
   const check = (contents: PluginContents): void => {
-    const [unknown] = values.find(([key = ""]) => !Object.hasOwn(contents.options, key)) ?? [];
+    const [unknown] = values.find(([key]) => !Object.hasOwn(contents.options, key)) ?? [];
     if (unknown === undefined) return;
     throw new UserError(
       `${id} has no option "${unknown}". Its options: ${Object.keys(contents.options).join(", ") || "none"}.`,
@@ -66,15 +66,17 @@ export async function installPlugin(config: Config, wanted: string, options: Ins
   };
   const { installed, contents } = await place(config, offer, { scope, projectPath }, options, check);
 
-  for (const [key = "", value = ""] of values) await saveOption(config, id, key, value, contents);
-  if (contents.defaultEnabled) {
-    await updateSettings(config, scope, (settings) => {
-      settings.enabledPlugins = { ...settings.enabledPlugins, [id]: true };
-    });
-  }
+  for (const [key, value] of values) await saveOption(config, id, key, value, contents);
+  if (contents.defaultEnabled) await saveEnabled(config, scope, id, true);
   if (config.settings.enabledPlugins?.[id] !== true)
     installed.notes.push(`It is not enabled here. Run \`rein plugin enable ${id}\`.`);
   return installed;
+}
+
+export async function saveEnabled(config: Config, scope: SettingSource, id: string, enabled: boolean): Promise<void> {
+  await updateSettings(config, scope, (settings) => {
+    settings.enabledPlugins = { ...settings.enabledPlugins, [id]: enabled };
+  });
 }
 
 /** Installs what the marketplace now offers, if its files differ. Refresh the marketplace first. */
@@ -194,6 +196,12 @@ function place(
     });
     return { installed, contents };
   });
+}
+
+function splitOption(pair: string): [key: string, value: string] {
+  const at = pair.indexOf("=");
+  if (at < 0) throw new UserError(`--config ${pair} has no value. Write --config KEY=VALUE.`);
+  return [pair.slice(0, at), pair.slice(at + 1)];
 }
 
 async function saveOption(

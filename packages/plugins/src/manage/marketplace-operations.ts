@@ -1,6 +1,7 @@
 import { plural, UserError } from "@rein/core";
 import { type Config, updateSettings } from "@rein/settings";
 import { splitId } from "../state.ts";
+import { withoutCredentials } from "./fetch.ts";
 import type { InstallOptions } from "./install.ts";
 import {
   entriesOf,
@@ -24,8 +25,14 @@ export async function addMarketplace(
   const source = parseMarketplaceArgument(config, written);
   const marketplace = await saveMarketplace(config, source);
   if (scope !== "user") {
+    // The project's file gets committed, and rein's own record keeps the whole address.
+    const declared =
+      scope === "project" && "url" in source ? { ...source, url: withoutCredentials(`${source.url}`) } : source;
     await updateSettings(config, scope, (settings) => {
-      settings.extraKnownMarketplaces = { ...settings.extraKnownMarketplaces, [marketplace.name]: { source } };
+      settings.extraKnownMarketplaces = {
+        ...settings.extraKnownMarketplaces,
+        [marketplace.name]: { source: declared },
+      };
     });
   }
   return describeFetched("Added", marketplace);

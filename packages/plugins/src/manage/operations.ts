@@ -1,7 +1,7 @@
 import { oneLine, UserError } from "@rein/core";
-import { type Config, type SettingSource, updateSettings } from "@rein/settings";
+import type { Config, SettingSource } from "@rein/settings";
 import { appliesHere, chooseInstallations, type Installation, splitId } from "../state.ts";
-import { type Installed, type InstallOptions, installPlugin, updatePlugin } from "./install.ts";
+import { type Installed, type InstallOptions, installPlugin, saveEnabled, updatePlugin } from "./install.ts";
 import { isNamed, listAvailable, listInstalled, matchInstallations } from "./inventory.ts";
 import { findMarketplace, refreshMarketplace } from "./marketplaces.ts";
 import { combine, failure, type Report } from "./report.ts";
@@ -75,9 +75,7 @@ export async function setEnabled(
   const amongSkills = wanted?.endsWith("@skills-dir") ? [{ id: wanted, scope: "user" }] : undefined;
   for (const { id, scope: installedIn } of amongSkills ?? (wanted ? matchInstallations(all, wanted) : all)) {
     const scope = options.scope ?? SCOPES.find((known) => known === installedIn) ?? "user";
-    await updateSettings(config, scope, (settings) => {
-      settings.enabledPlugins = { ...settings.enabledPlugins, [id]: enabled };
-    });
+    await saveEnabled(config, scope, id, enabled);
     const decider = config.layers.findLast(({ values }) => values.enabledPlugins?.[id] !== undefined);
     const failed = (config.settings.enabledPlugins?.[id] === true) !== enabled;
     const text = failed

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UserError } from "@rein/core";
 import { type Config, expandHome, isJsonObject, parseJson, realPath, statIfPresent } from "@rein/settings";
@@ -57,6 +57,8 @@ export function readPluginSource(written: unknown, name: string): PluginSource {
 export function parseMarketplaceArgument({ cwd, paths }: Config, written: string): MarketplaceSource {
   const path = resolve(cwd, expandHome(written, paths.home));
   const stats = statIfPresent(path);
+  const isBareRepository = ["HEAD", "objects"].every((name) => existsSync(join(path, name)));
+  if (isBareRepository) return { source: "git", url: realPath(path) };
   if (stats) return { source: stats.isDirectory() ? "directory" : "file", path: realPath(path) };
   const [, repo = "", tag] = /^([^@#]+)(?:[@#](.+))?$/.exec(written) ?? [];
   if (GITHUB_REPOSITORY.test(repo)) return { source: "github", repo, ref: tag };

@@ -2,12 +2,15 @@ import { existsSync, rmSync } from "node:fs";
 import type { JsonObject } from "@rein/core";
 import {
   type Config,
+  isJsonObject,
+  readJsonFile,
   type SettingSource,
   type Settings,
   settingsPath,
   updateJsonFile,
   updateSettings,
 } from "@rein/settings";
+import * as z from "zod";
 import { appliesHere, type Installation } from "../state.ts";
 import { dataDirectory, secretsFile } from "../variables.ts";
 import { updateState } from "./store.ts";
@@ -45,7 +48,8 @@ export async function forget(
   key: keyof Pick<Settings, "enabledPlugins" | "pluginConfigs" | "extraKnownMarketplaces">,
   name: string,
 ): Promise<void> {
-  const layer = config.layers.find(({ path }) => path === settingsPath(config, scope));
-  if (layer?.values[key]?.[name] === undefined) return;
+  // Not from `config`, which leaves out what is not trusted and the sources that this run does not read.
+  const entries = readJsonFile(settingsPath(config, scope), z.looseObject({}))?.[key];
+  if (!isJsonObject(entries) || entries[name] === undefined) return;
   await updateSettings(config, scope, (settings) => void delete settings[key]?.[name]);
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type HookSource, messageOf, UserError } from "@rein/core";
 import { type Config, isJsonObject, parseJson, realPath } from "@rein/settings";
-import { MANIFEST_FILE, manifestSchema } from "../manifest.ts";
+import { manifestSchema } from "../manifest.ts";
 import { scanPlugin } from "../scan-plugin.ts";
 import { marketplaceFile } from "../state.ts";
 import type { Problem } from "../types.ts";
@@ -15,7 +15,7 @@ export type HookChecker = (source: HookSource) => { errors: string[]; warnings: 
 
 /** What is wrong in a plugin, or in a marketplace and the plugins that it holds. Nothing is fetched or run. */
 export function validate(config: Config, written: string, checkHooks: HookChecker): Problem[] {
-  const path = realPath(resolve(config.cwd, written)).replace(`/${MANIFEST_FILE}`, "");
+  const path = realPath(resolve(config.cwd, written)).replace(/\/\.claude-plugin(\/plugin\.json)?$/, "");
   if (!existsSync(path)) throw new UserError(`${path} does not exist. Give a plugin's or a marketplace's folder.`);
   const problems: Problem[] = [];
   const error = (message: string): void => void problems.push({ type: "error", message });

@@ -28,7 +28,6 @@ export function readSkill(config: Config, { path, origin, plugin }: Skill): Skil
   const directory = dirname(path);
   const variables = { ...textVariables(config, plugin), CLAUDE_SKILL_DIR: directory };
   const rules = (key: string): string[] => (fields.list(data[key]) ?? []).map((rule) => fillRule(rule, variables));
-  const model = fields.model(data.model, () => {});
   const fork = { agent: fields.text(data.agent), background: fields.flag(data.background) === true };
   return {
     body,
@@ -38,7 +37,7 @@ export function readSkill(config: Config, { path, origin, plugin }: Skill): Skil
     allowedTools: rules("allowed-tools"),
     disallowedTools: rules("disallowed-tools"),
     hooks: data.hooks ?? undefined,
-    model: model === "inherit" ? undefined : model,
+    model: fields.model(data.model, () => {}),
     effort: fields.effort(data.effort),
     fork: data.context === "fork" ? fork : undefined,
   };

@@ -388,3 +388,16 @@ test("a bare repository's path is a git address, and .claude-plugin stands for i
   await plugin(world, "install", "kit");
   expect((await plugin(world, "validate", "../shop/.claude-plugin")).stdout).toContain("is valid");
 });
+
+test("in the home directory, removing a marketplace does not take Claude Code's settings for a project's", async ({
+  world,
+}) => {
+  await shop(world, {});
+  const settings = {
+    extraKnownMarketplaces: { shop: { source: { source: "directory", path: world.path("../shop") } } },
+  };
+  world.settings("user", settings);
+  const { stdout, stderr } = await world.run(["plugin", "marketplace", "remove", "shop"], { cwd: world.home });
+  expect([stdout, stderr]).toEqual([expect.stringContaining("still listed in files that rein does not write"), ""]);
+  expect(world.readJson("~/.claude/settings.json")).toEqual(settings);
+});

@@ -10,6 +10,7 @@ import {
   updateJsonFile,
   updateSettings,
 } from "@rein/settings";
+import { holdsUserFolder } from "@rein/settings/layers";
 import * as z from "zod";
 import { appliesHere, type Installation } from "../state.ts";
 import { dataDirectory, secretsFile } from "../variables.ts";
@@ -48,6 +49,7 @@ export async function forget(
   key: keyof Pick<Settings, "enabledPlugins" | "pluginConfigs" | "extraKnownMarketplaces">,
   name: string,
 ): Promise<void> {
+  if (scope === "project" && holdsUserFolder(config, config.cwd)) return;
   // Not from `config`, which leaves out what is not trusted and the sources that this run does not read.
   const entries = readJsonFile(settingsPath(config, scope), z.looseObject({}))?.[key];
   if (!isJsonObject(entries) || entries[name] === undefined) return;

@@ -87,6 +87,13 @@ describe("under a memory cap, a model server", () => {
   );
 });
 
+test("under a memory cap, an endless marketplace is refused", async ({ world }) => {
+  const url = listen(() => endless("[", " ", { headers: JSON_TYPE }));
+  const added = await world.run(["plugin", "marketplace", "add", `${url}/marketplace.json`], MEMORY_CAP);
+
+  expectOneMessage(added, /over 33554432 bytes/);
+});
+
 describe("under a memory cap, a remote MCP server", () => {
   /** Its first call gets `firstAnswer`, and later ones work. */
   async function callTwice(world: World, firstAnswer: (id: number) => Response) {

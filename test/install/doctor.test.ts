@@ -36,6 +36,18 @@ test.skipIf(lacks("git"))(
   },
 );
 
+test("doctor names the custom commands that built-in ones hide", async ({ world }) => {
+  for (const name of ["compact", "skills", "status", "init", "mine"])
+    world.write({ [`~/.claude/commands/${name}.md`]: "Go." });
+  const { ignored } = (await world.run(["doctor", "--json"])).json();
+
+  expect(ignored.map((line) => /: (\/\w+) runs the built-in/.exec(line)?.[1]).sort()).toEqual([
+    "/compact",
+    "/skills",
+    "/status",
+  ]);
+});
+
 test.skipIf(lacks("git"))("doctor notices an executable that was altered after the build", async ({ world }) => {
   await world.serve([]);
   expect((await world.run(["doctor"])).stdout).toContain("No problems found.");

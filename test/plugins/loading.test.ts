@@ -226,6 +226,17 @@ test("a plugin among a project's skills waits for trust", async ({ world }) => {
   expect(world.exists("ran")).toBe(true);
 });
 
+test("a plugin among skills is switched by its name, and a wrong name is refused", async ({ world }) => {
+  world.write(under("~/.claude/skills/folder", { ...manifest({}), "commands/a.md": "A" }));
+  const typo = await world.run(["plugin", "disable", "kitt@skills-dir"]);
+  expect([typo.stderr, typo.code]).toEqual([expect.stringContaining("They hold: kit@skills-dir"), 1]);
+
+  await world.run(["plugin", "disable", "kit@skills-dir"]);
+  expect(await shown(world, "/skills")).not.toContain("/kit:a");
+  await world.run(["plugin", "enable", "kit@skills-dir"]);
+  expect(await shown(world, "/skills")).toContain("/kit:a");
+});
+
 test("the index follows every edit, addition and removal, and survives damage", async ({ world }) => {
   const index = world.path("~/.rein/cache/extensions-1.json");
   const args = ["--plugin-dir", "../kit"];

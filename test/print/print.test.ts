@@ -149,6 +149,7 @@ test.for([
   [["--nonesuch"], "rein: Unknown option '--nonesuch'"],
   [["mcp", "lst"], "rein: Unknown command 'lst'\n(Did you mean list?)"],
   [["--model", "sonnet", "mcp", "list"], "Put the command before its flags"],
+  [["config", "list"], "Use /config"],
   [["setup-token"], "rein auth login"],
   [["-p"], "There is no prompt"],
   [["-p", "x", "--max-turns", "many"], "whole number"],

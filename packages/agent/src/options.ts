@@ -50,6 +50,8 @@ export interface AgentOptions {
   /** The only skills that the model is offered. Undefined means all. */
   skills?: string[];
   disableSlashCommands?: boolean;
+  /** The commands that the screen answers itself, so that the doctor can name the skills that they hide. */
+  screenCommands?: string[];
 }
 
 export interface Elicitation {

@@ -48,6 +48,15 @@ export function loadCatalogue(config: Config, options: LoadOptions, places: read
   };
 }
 
+/** The ids of the plugins that lie inside skills folders, enabled or not. */
+export function pluginsAmongSkills(config: Config, places: readonly Place[]): string[] {
+  const cache = new IndexCache(config);
+  const loader = new PluginLoader(config, cache, []);
+  return places.flatMap((place) =>
+    scanPlace(config, cache, place).pluginFolders.flatMap((root) => loader.idAmongSkills(root, place)),
+  );
+}
+
 /** Whether a definition, as it is on disk now, does only what the user approved. */
 export function isApproved(config: Config, path: string, origin: Origin): boolean {
   if (origin === "added") return definitionItems(config, path).every(config.trust.covers);

@@ -73,6 +73,11 @@ export class PluginLoader {
     });
   }
 
+  /** Empty if the folder cannot be read. */
+  idAmongSkills(root: string, place: Place): string[] {
+    return this.attempt(root, () => this.scanAmongSkills(root, place).id);
+  }
+
   private sideloaded(root: string): LoadedPlugin[] {
     if (!statIfPresent(root)?.isDirectory())
       throw new UserError(`--plugin-dir: ${root} is not a directory. Check the path.`);
@@ -123,21 +128,26 @@ export class PluginLoader {
     return installations;
   }
 
-  private amongSkills(root: string, place: Place): LoadedPlugin | undefined {
+  private scanAmongSkills(root: string, place: Place): { id: string; contents: PluginContents } {
     const { config } = this;
-    requireAllowedMarketplace(config, "skills-dir", () => ({ source: "skills-dir" }));
     const boundary = place.root ? { root: place.root, mayLeave: config.trust.covers } : undefined;
     const contents = boundary
       ? scanPlugin(config, root, { watch: existsSync, boundary })
       : this.cache.scan(root, "", (watch) => scanPlugin(config, root, { watch }));
-    const id = `${contents.name}@skills-dir`;
+    return { id: `${contents.name}@skills-dir`, contents };
+  }
+
+  private amongSkills(root: string, place: Place): LoadedPlugin | undefined {
+    const { config } = this;
+    requireAllowedMarketplace(config, "skills-dir", () => ({ source: "skills-dir" }));
+    const { id, contents } = this.scanAmongSkills(root, place);
     if ((config.settings.enabledPlugins?.[id] ?? contents.defaultEnabled) !== true) return undefined;
     const approved = (path: string): boolean =>
       config.trust.covers(gatedItem("plugin", path, config.texts.read(path)?.replace(/\n\s*/g, " ")));
-    if (boundary && !(contents.configFiles.length > 0 && contents.configFiles.every(approved))) {
+    if (place.root && !(contents.configFiles.length > 0 && contents.configFiles.every(approved))) {
       throw new UserError("It is not trusted. Run `rein trust`, or pass --trust.");
     }
-    return { ...this.loaded(id, root, contents), origin: boundary ? place.origin : "plugin" };
+    return { ...this.loaded(id, root, contents), origin: place.root ? place.origin : "plugin" };
   }
 
   private loaded(id: string, root: string, contents: PluginContents): LoadedPlugin {
@@ -151,7 +161,7 @@ export class PluginLoader {
     return { plugin, contents, origin: "plugin" };
   }
 
-  private attempt(plugin: string, load: () => LoadedPlugin | undefined): LoadedPlugin[] {
+  private attempt<Loaded>(plugin: string, load: () => Loaded | undefined): Loaded[] {
     try {
       const loaded = load();
       return loaded ? [loaded] : [];

@@ -56,6 +56,7 @@ const REFUSED_FLAGS: Record<string, string> = {
 const REFUSED_COMMANDS: Record<string, string> = {
   agents: "`rein doctor` lists the agent types.",
   "auto-mode": "Allow calls with permission rules instead.",
+  config: "Use /config on the screen, or edit ~/.rein/settings.json.",
   daemon: DETACH,
   "remote-control": "Reach rein over SSH instead.",
   "self-hosted-runner": "Run `rein -p` in your own CI instead.",

@@ -4,6 +4,7 @@ import { isPrompt } from "@rein/core";
 import { credentialStatus } from "@rein/providers/credentials";
 import { trustProject } from "@rein/settings";
 import { App } from "@rein/tui/app";
+import { screenCommands } from "@rein/tui/commands/index";
 import { Stage } from "@rein/tui/stage";
 import { agentOptions } from "./agent-options.ts";
 import { configFromFlags } from "./config-flags.ts";
@@ -11,7 +12,7 @@ import { exitAfterClosing, exitOnSignals } from "./exit.ts";
 import type { RunFlags } from "./run-flags.ts";
 
 export async function runTerminal(prompt: string, flags: RunFlags): Promise<void> {
-  const options = agentOptions(flags, "terminal");
+  const options = { ...agentOptions(flags, "terminal"), screenCommands };
   const stage = new Stage(await configFromFlags(flags), flags.verbose);
   try {
     if (stage.config.trust.pending.length > 0) await settleTrust(stage, flags);

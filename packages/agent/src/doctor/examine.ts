@@ -8,6 +8,7 @@ import { settingsSchema } from "@rein/settings/schema/index";
 import { isIntact } from "@rein/settings/seal";
 import { readDeclarations } from "@rein/tools/diagnostics/declaration";
 import type { Runtime } from "../runtime.ts";
+import { extensionCommands } from "../skills/commands.ts";
 import { type Finding, findings } from "./findings.ts";
 import { unknownKeys } from "./unknown-keys.ts";
 
@@ -58,6 +59,7 @@ export async function examine(
   ]);
   const ignored = new Set([
     ...unusedConfiguration(runtime),
+    ...hiddenCommands(runtime),
     ...extensions.problems.map(({ message }) => message),
     ...hooks.flatMap(({ warnings }) => warnings),
     ...servers.flatMap((server) => (server.status === "disabled" ? server.describeFailure() : [])),
@@ -100,6 +102,16 @@ function unusedConfiguration({ config, hooks }: Runtime): string[] {
       .flatMap((folder) => UNSUPPORTED_FILES.map((name) => join(folder, name)))
       .flatMap((path) => (existsSync(path) ? `${path}: rein does not read it.` : [])),
   ];
+}
+
+function hiddenCommands(runtime: Runtime): string[] {
+  const { extensions, features, options } = runtime;
+  const others = features.flatMap((feature) => (feature === extensions ? [] : (feature.commands?.() ?? [])));
+  const builtIn = [...others, ...extensionCommands(runtime)].map(({ name }) => name);
+  const taken = new Set([...builtIn, ...(options.screenCommands ?? [])]);
+  return extensions.skills
+    .filter(({ name, modelOnly }) => !modelOnly && taken.has(name))
+    .map(({ name, path }) => `${path}: /${name} runs the built-in command. Give yours another name.`);
 }
 
 export function describeExamination({ found, ignored, problems }: Examination): string {

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, oneLine, UserError } from "@rein/core";
+import { limitBody, messageOf, oneLine, UserError } from "@rein/core";
 import { type Config, runGit } from "@rein/settings";
 
 const PACKAGE_NAME = /^(@[\w][\w.-]*\/)?\w[\w.-]*$/;
@@ -101,7 +101,7 @@ export async function fetchText({ limits }: Config, url: string, headers?: Recor
   try {
     const response = await fetch(url, { headers, signal: AbortSignal.timeout(limits.pluginFetchTimeoutMs) });
     if (!response.ok) throw new Error(`status ${response.status}`);
-    return await response.text();
+    return await limitBody(response).text();
   } catch (error) {
     throw new UserError(
       withoutCredentials(

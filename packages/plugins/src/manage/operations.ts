@@ -1,5 +1,7 @@
 import { oneLine, UserError } from "@rein/core";
 import type { Config, SettingSource } from "@rein/settings";
+import { pluginsAmongSkills } from "../catalogue.ts";
+import { findPlaces } from "../places.ts";
 import { appliesHere, chooseInstallations, type Installation, splitId } from "../state.ts";
 import { type Installed, type InstallOptions, installPlugin, saveEnabled, updatePlugin } from "./install.ts";
 import { isNamed, listAvailable, listInstalled, matchInstallations } from "./inventory.ts";
@@ -72,7 +74,7 @@ export async function setEnabled(
 ): Promise<Report> {
   const all = effective(config);
   const reports: Report[] = [];
-  const amongSkills = wanted?.endsWith("@skills-dir") ? [{ id: wanted, scope: "user" }] : undefined;
+  const amongSkills = wanted?.endsWith("@skills-dir") ? [findAmongSkills(config, wanted)] : undefined;
   for (const { id, scope: installedIn } of amongSkills ?? (wanted ? matchInstallations(all, wanted) : all)) {
     const scope = options.scope ?? SCOPES.find((known) => known === installedIn) ?? "user";
     await saveEnabled(config, scope, id, enabled);
@@ -84,6 +86,12 @@ export async function setEnabled(
     reports.push({ text, failed, data: { id, scope, enabled: enabled !== failed } });
   }
   return combine(reports, "No plugins are installed.");
+}
+
+function findAmongSkills(config: Config, id: string): { id: string; scope: string } {
+  const known = pluginsAmongSkills(config, findPlaces(config, {}));
+  if (known.includes(id)) return { id, scope: "user" };
+  throw new UserError(`No skills folder here holds ${id}. They hold: ${known.join(", ") || "no plugins"}.`);
 }
 
 export function list(config: Config, { available }: OperationOptions): Report {

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { Agent } from "@rein/agent/agent";
 import { describeExamination, examine } from "@rein/agent/doctor/examine";
 import { printable, UserError } from "@rein/core";
+import { screenCommands } from "@rein/tui/commands/index";
 import type { Command } from "commander";
 import { addConfigFlags, type ConfigFlags, configFromFlags } from "../config-flags.ts";
 import { writeLine } from "../output.ts";
@@ -36,7 +37,13 @@ async function openDespiteFaults(
   try {
     const config = await configFromFlags({ ...flags, leavesOut });
     const pluginDirectories = flags.pluginDir?.map((path) => resolve(path));
-    return { agent: await Agent.create(config, { entrypoint: "print", persist: false, pluginDirectories }), broken };
+    const agent = await Agent.create(config, {
+      entrypoint: "print",
+      persist: false,
+      pluginDirectories,
+      screenCommands,
+    });
+    return { agent, broken };
   } catch (error) {
     if (!(error instanceof UserError) || leavesOut === everyFile) throw error;
     // A fault that comes back names no file, as with an unknown model.

@@ -33,6 +33,8 @@ const SCREEN_COMMANDS: ScreenCommand[] = [
   { name: "exit", aliases: ["quit"], description: "Leave rein", load: async () => ({ run: (app) => app.quit() }) },
 ];
 
+export const screenCommands: string[] = SCREEN_COMMANDS.map(({ name }) => name);
+
 /** The agent's commands that only look when given no arguments, and so need not wait for a turn to end. */
 const LOOKING = new Set(["cost", "permissions", "hooks", "skills", "agents", "mcp", "sandbox", "doctor", "compaction"]);
 

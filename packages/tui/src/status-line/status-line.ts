@@ -1,7 +1,16 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: colours and links are escape sequences
 
 import type { Agent } from "@rein/agent/agent";
-import { type AgentEvent, inputTokens, isResult, type JsonObject, lazy, messageOf, printable } from "@rein/core";
+import {
+  type AgentEvent,
+  inputTokens,
+  isResult,
+  type JsonObject,
+  LONGEST_TIMER_MS,
+  lazy,
+  messageOf,
+  printable,
+} from "@rein/core";
 import { trySignal } from "@rein/settings";
 import { version } from "../../../../package.json";
 import type { Stage } from "../stage.ts";
@@ -83,7 +92,7 @@ export class StatusLine {
     if (this.running !== child) return;
     this.running = undefined;
     this.show(output.trim() || status === 0 ? output : yellow(`The statusLine command ended with status ${status}.`));
-    if (setting.refreshInterval) this.schedule(Math.max(1, setting.refreshInterval) * 1000);
+    if (setting.refreshInterval) this.schedule(Math.min(Math.max(1, setting.refreshInterval) * 1000, LONGEST_TIMER_MS));
   }
 
   private show(output: string): void {

@@ -1,5 +1,6 @@
 import { onTestFinished } from "vitest";
-import { call, describe, expect, say, test, type World } from "../support/fixture.ts";
+import { describe, expect, test, type World } from "../support/fixture.ts";
+import { healthyAnswer, workTwice } from "./remote-mcp.ts";
 import { expectOneMessage, MEMORY_CAP, nested } from "./support.ts";
 
 const EVENTS = { "content-type": "text/event-stream" };
@@ -33,6 +34,16 @@ function listen(fetch: (request: Request) => Response | Promise<Response>) {
 describe("under a memory cap, a model server", () => {
   const citation = { type: "citations_delta", citation: { cited_text: TEXT } };
 
+  function askAt(world: World, url: string, model: string) {
+    const env = {
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_API_KEY: "k",
+      OPENAI_BASE_URL: url,
+      REIN_CONTEXT_WINDOW: "200000",
+    };
+    return world.run(["-p", "hi", "--model", model], { env, ...MEMORY_CAP });
+  }
+
   test.for([
     ["line", "sonnet", "data: ", "x"],
     ["event", "sonnet", "", `data: ${TEXT}\n`],
@@ -60,14 +71,8 @@ describe("under a memory cap, a model server", () => {
       asked++;
       return endless(start, piece);
     });
-    const env = {
-      ANTHROPIC_BASE_URL: url,
-      ANTHROPIC_API_KEY: "k",
-      OPENAI_BASE_URL: url,
-      REIN_CONTEXT_WINDOW: "200000",
-    };
 
-    expectOneMessage(await world.run(["-p", "hi", "--model", model], { env, ...MEMORY_CAP }), /limits\.replyMaxChars/);
+    expectOneMessage(await askAt(world, url, model), /limits\.replyMaxChars/);
     expect(asked).toBe(1);
   });
 
@@ -75,14 +80,8 @@ describe("under a memory cap, a model server", () => {
     "that sends %s an endless error page still has its status told",
     async (model, { world }) => {
       const url = listen(() => endless("", `${TEXT}\n\n`, { status: 400 }));
-      const env = {
-        ANTHROPIC_BASE_URL: url,
-        ANTHROPIC_API_KEY: "k",
-        OPENAI_BASE_URL: url,
-        REIN_CONTEXT_WINDOW: "200000",
-      };
 
-      expectOneMessage(await world.run(["-p", "hi", "--model", model], { env, ...MEMORY_CAP }), /answered 400/);
+      expectOneMessage(await askAt(world, url, model), /answered 400/);
     },
   );
 });
@@ -103,19 +102,11 @@ describe("under a memory cap, a remote MCP server", () => {
       const { id, method, params } = await request.json();
       if (id === undefined) return new Response(null, { status: 202 });
       if (method === "tools/call" && ++calls === 1) return firstAnswer(id);
-      const serverInfo = { name: "remote", version: "1" };
-      const result = {
-        initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo },
-        "tools/list": { tools: [{ name: "work", inputSchema: { type: "object" } }] },
-        "tools/call": { content: [{ type: "text", text: "worked" }] },
-      }[method];
-      return Response.json({ jsonrpc: "2.0", id, result: result ?? {} });
+      return Response.json(healthyAnswer({ id, method, params }));
     });
-    world.write({ "~/.claude.json": { mcpServers: { remote: { type: "http", url } } } });
-    const script = [call("mcp__remote__work"), call("mcp__remote__work"), say("done")];
-    const { model } = await world.ask("go", script, { args: ["--allowedTools", "mcp__remote"], ...MEMORY_CAP });
+    const results = await workTwice(world, url, MEMORY_CAP);
     expect(calls).toBe(2);
-    return model.results().map(({ text }) => text);
+    return results;
   }
 
   test.for([

@@ -1,6 +1,7 @@
 import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
-import { call, expect, say, test } from "../support/fixture.ts";
+import { expect, test } from "../support/fixture.ts";
+import { healthyAnswer, workTwice } from "./remote-mcp.ts";
 
 /** A server that stays healthy, but breaks off its first answer to a call, as a proxy in front of it might. */
 async function breakingServer(ending: "end" | "destroy", sent: string) {
@@ -13,13 +14,7 @@ async function breakingServer(ending: "end" | "destroy", sent: string) {
     if (method === "tools/call" && ++seen.calls === 1) {
       return response.write(sent, () => setTimeout(() => response[ending](), 100));
     }
-    const serverInfo = { name: "remote", version: "1" };
-    const result = {
-      initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo },
-      "tools/list": { tools: [{ name: "work", inputSchema: { type: "object" } }] },
-      "tools/call": { content: [{ type: "text", text: "worked" }] },
-    }[method];
-    response.end(`data: ${JSON.stringify({ jsonrpc: "2.0", id, result: result ?? {} })}\n\n`);
+    response.end(`data: ${JSON.stringify(healthyAnswer({ id, method, params }))}\n\n`);
   });
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
   onTestFinished(() => void server.close().closeAllConnections());
@@ -33,10 +28,7 @@ test.for([
   ["is cut inside the answer", "destroy", 'data: {"jsonrpc":"2.0","result":{"conte'],
 ])("an MCP call whose stream %s fails at once, and is not repeated", async ([, ending, sent], { world }) => {
   const server = await breakingServer(ending, sent);
-  world.write({ "~/.claude.json": { mcpServers: { remote: { type: "http", url: server.url } } } });
-  const script = [call("mcp__remote__work"), call("mcp__remote__work"), say("done")];
-  const { model } = await world.ask("go", script, { args: ["--allowedTools", "mcp__remote"] });
 
-  expect(model.results().map(({ text }) => text)).toEqual([expect.stringContaining("broke off"), "worked"]);
+  expect(await workTwice(world, server.url)).toEqual([expect.stringContaining("broke off"), "worked"]);
   expect(server.calls).toBe(2);
 });

@@ -160,9 +160,11 @@ export class Agent {
   async switchTo(resume?: string): Promise<void> {
     const { runtime, session: previous } = this;
     const { sessionId, path } = previous.transcript;
-    if (resume && (resume === sessionId || (path && findSession(runtime.config, resume) === path))) return;
+    const found = resume && findSession(runtime.config, resume);
+    if (resume === sessionId || (found && found === path)) return;
     const { entrypoint, persist } = runtime.options;
-    const { model, ...opened } = await openWithModel(runtime, { entrypoint, persist, resume }, previous.model);
+    const choice = { entrypoint, persist, resume: found ?? resume };
+    const { model, ...opened } = await openWithModel(runtime, choice, previous.model);
     const { transcript } = opened;
     this.opened = opened;
     await this.session.end(resume ? "resume" : "clear");

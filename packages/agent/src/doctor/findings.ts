@@ -55,7 +55,7 @@ export async function findings(runtime: Runtime, session: Session): Promise<Reco
     ],
     "Skills and commands": skills,
     Agents: agents,
-    "MCP servers": servers(runtime, session),
+    "MCP servers": servers(runtime, session, offered),
     "Language servers": extensions.languageServers.map(({ name, plugin }) => ({ name, detail: plugin.name })),
     "Added to the shell's PATH": extensions.binDirectories.map((name) => ({ name })),
   };
@@ -88,10 +88,9 @@ function outputStyles({ config, extensions }: Runtime): Finding[] {
   );
 }
 
-function servers(runtime: Runtime, session: Session): Finding[] {
+function servers(runtime: Runtime, session: Session, offered: Tool[]): Finding[] {
   const hub = runtime.mcp.hub();
   const notices = hub.offers.notices(session);
-  const offered = listedTools(runtime, session);
   return hub.servers.map((server) => {
     const { name, entry, status, tools } = server;
     const direct = offered.filter((tool) => tool.name.startsWith(mcpToolPrefix(name)));

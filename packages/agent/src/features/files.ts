@@ -1,4 +1,4 @@
-import { perSession, type Session, type ToolCall, textOf, toBlocks } from "@rein/core";
+import { perSession, type Session, type ToolCall, textOf } from "@rein/core";
 import { planPath } from "@rein/permissions/plan";
 import { isJsonObject, realPath } from "@rein/settings";
 import { editTool } from "@rein/tools/edit";
@@ -11,7 +11,7 @@ import { notebookEditTool } from "@rein/tools/notebook-edit";
 import { readTool } from "@rein/tools/read";
 import type { SearchServices } from "@rein/tools/search/ripgrep";
 import { writeTool } from "@rein/tools/write";
-import type { Feature, Prompt } from "../feature.ts";
+import type { Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
 
 const MAY_HOLD_MENTION = /@|\.(png|jpe?g|gif|webp)\b/i;
@@ -37,9 +37,7 @@ export function filesFeature(runtime: Runtime): FilesFeature {
   ];
   const watchOf = perSession((session) => new FileWatch(session));
 
-  async function attachMentions(prompt: Prompt, session: Session, signal: AbortSignal): Promise<void> {
-    // Piped input and a command's text may be a stranger's, so only typing stands for the answer to a question.
-    const typed = options.entrypoint === "terminal" && prompt.typed === undefined;
+  async function attachMentions(text: string, session: Session, signal: AbortSignal, typed = false): Promise<void> {
     const refusal = async (path: string): Promise<string | undefined> => {
       const call: ToolCall = { id: "mention", tool: read, input: { file_path: path } };
       const { behavior, reason } = await permissions.judge(call, session);
@@ -48,16 +46,12 @@ export function filesFeature(runtime: Runtime): FilesFeature {
     const mentions = await import("@rein/tools/files/mentions");
     const unreadable = await permissions.unreadable(session);
     const onAttached = (path: string): void => runtime.prompt.fileShown(path, session);
-    await mentions.attachMentions(
-      textOf(prompt.content),
-      { session, signal, refusal, unreadable, onAttached },
-      services,
-    );
+    await mentions.attachMentions(text, { session, signal, refusal, unreadable, onAttached }, services);
   }
 
   async function attachSkillMentions(body: string, session: Session, signal: AbortSignal): Promise<void> {
     if (MAY_HOLD_MENTION.test(body) && runtime.subagents.allows(read, session))
-      await attachMentions({ content: toBlocks(body), typed: "" }, session, signal);
+      await attachMentions(body, session, signal);
   }
 
   return {
@@ -69,9 +63,12 @@ export function filesFeature(runtime: Runtime): FilesFeature {
 
     beforePrompt(prompt, session, signal) {
       watchOf(session).reportChanges(Infinity, config.limits);
-      if (prompt.fromSkill) return attachSkillMentions(textOf(prompt.content), session, signal);
-      if (!session.subagent && !prompt.verbatim && MAY_HOLD_MENTION.test(textOf(prompt.content)))
-        return attachMentions(prompt, session, signal);
+      const text = textOf(prompt.content);
+      if (prompt.fromSkill) return attachSkillMentions(text, session, signal);
+      if (session.subagent || prompt.verbatim || !MAY_HOLD_MENTION.test(text)) return;
+      // Piped input and a command's text may be a stranger's, so only typing stands for the answer to a question.
+      const typed = options.entrypoint === "terminal" && prompt.typed === undefined;
+      return attachMentions(text, session, signal, typed);
     },
 
     beforeRequest: (session) => watchOf(session).reportChanges(config.limits.watchedFilesPerRound, config.limits),

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type HookSource, lazy } from "@rein/core";
-import { type Config, isJsonObject, readJsonFile } from "@rein/settings";
+import { type Config, isJsonObject, isProjectLayer, readJsonFile } from "@rein/settings";
 import * as z from "zod";
 import { ownRoot } from "./places.ts";
 import type { PluginContents } from "./scan-plugin.ts";
@@ -38,7 +38,7 @@ export function describePlugin(config: Config, id: string, root: string, content
 /** A project may not configure a plugin: that would let it steer the plugin's programs. */
 function configuredOption({ layers }: Config, id: string, key: string): unknown {
   return layers
-    .filter(({ source }) => source !== "project" && source !== "local")
+    .filter((layer) => !isProjectLayer(layer))
     .map(({ values }) => values.pluginConfigs?.[id]?.options?.[key])
     .findLast((value) => value !== undefined);
 }

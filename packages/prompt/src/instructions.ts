@@ -8,6 +8,7 @@ import {
   isInside,
   isProjectLayer,
   isSwitchedOn,
+  matchesAny,
   matchesPaths,
 } from "@rein/settings";
 import { type InstructionFile, type InstructionMode, InstructionReader } from "@rein/settings/instructions/reader";
@@ -140,10 +141,6 @@ function chosenMode({ layers }: Config): InstructionMode | "managed-only" {
 function appliesTo({ condition }: InstructionFile, path: string): boolean {
   if (!condition || !isInside(path, condition.base)) return false;
   return matchesPaths(condition.globs, relative(condition.base, path));
-}
-
-function matchesAny(globs: string[], path: string): boolean {
-  return globs.some((glob) => !glob.startsWith("!") && new Bun.Glob(glob).match(path));
 }
 
 const INSTRUCTIONS_KEY = "instructions:";

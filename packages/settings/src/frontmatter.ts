@@ -82,11 +82,3 @@ function entries(block: string): Map<string, string> {
 function literalValue(entry: string): string {
   return entry.slice(entry.indexOf(":") + 1).trim();
 }
-
-/** Whether a rule's or a skill's `paths` cover a relative path. A folder covers all that is beneath it. */
-export function matchesPaths(globs: readonly string[], path: string): boolean {
-  return globs.some((written) => {
-    const glob = written.replace(/^\.?\//, "").replace(/\/$/, "");
-    return !glob.startsWith("!") && [glob, `${glob}/**`].some((pattern) => new Bun.Glob(pattern).match(path));
-  });
-}

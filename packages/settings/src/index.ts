@@ -9,8 +9,9 @@ export {
   statIfPresent,
   writeAtomic,
 } from "./files.ts";
-export { type Frontmatter, matchesPaths, parseFrontmatter } from "./frontmatter.ts";
+export { type Frontmatter, parseFrontmatter } from "./frontmatter.ts";
 export { type GitOptions, type GitResult, gitConfigVariables, runGit } from "./git.ts";
+export { matchesAny, matchesPaths } from "./globs.ts";
 export { isJsonObject, parseJson, readJsonFile, updateJsonFile } from "./json.ts";
 export { isProjectLayer, type Layer, type LayerSource, type SettingSource, settingsPath } from "./layers.ts";
 export { type LimitName, type Limits, limitTable } from "./limits/index.ts";

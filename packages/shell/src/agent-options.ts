@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { AgentOptions } from "@rein/agent/options";
 import { splitRules, type Thinking, UserError } from "@rein/core";
 import { readTextFile } from "@rein/settings";
+import { ruleOptions } from "./rule-flags.ts";
 import type { RunFlags } from "./run-flags.ts";
 
 export function agentOptions(flags: RunFlags, entrypoint: AgentOptions["entrypoint"]): AgentOptions {
@@ -20,11 +21,9 @@ export function agentOptions(flags: RunFlags, entrypoint: AgentOptions["entrypoi
     appendSystemPrompt: appended.join("\n\n") || undefined,
     tools: tools?.includes("default") ? undefined : tools?.map((name) => (name === "Task" ? "Agent" : name)),
     jsonSchema: flags.jsonSchema,
+    ...ruleOptions(flags),
     permissionMode: flags.dangerouslySkipPermissions ? "bypassPermissions" : flags.permissionMode,
     allowBypass: flags.dangerouslySkipPermissions || flags.allowDangerouslySkipPermissions,
-    allowedTools: flags.allowedTools?.flatMap(splitRules),
-    disallowedTools: flags.disallowedTools?.flatMap(splitRules),
-    addDirectories: flags.addDir,
     sandbox: flags.sandbox,
     maxTurns: flags.maxTurns,
     maxBudgetUsd: flags.maxBudgetUsd,

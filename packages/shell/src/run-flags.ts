@@ -1,10 +1,11 @@
 import { EFFORTS, type Effort, type JsonObject, messageOf, PERMISSION_MODES, parseShallowJson } from "@rein/core";
 import { isJsonObject } from "@rein/settings";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { addConfigFlags, type ConfigFlags } from "./config-flags.ts";
+import { addConfigFlags } from "./config-flags.ts";
 import { addForeignFlags } from "./foreign-flags.ts";
+import type { RuleFlags } from "./rule-flags.ts";
 
-export interface RunFlags extends ConfigFlags {
+export interface RunFlags extends RuleFlags {
   print?: boolean;
   outputFormat?: "text" | "json" | "stream-json";
   inputFormat?: "text" | "stream-json";
@@ -30,14 +31,10 @@ export interface RunFlags extends ConfigFlags {
   appendSystemPrompt?: string;
   appendSystemPromptFile?: string;
   tools?: string[];
-  permissionMode?: string;
-  allowedTools?: string[];
-  disallowedTools?: string[];
   dangerouslySkipPermissions?: boolean;
   allowDangerouslySkipPermissions?: boolean;
   permissionPromptTool?: string;
   permissionPrompts?: "host" | "none";
-  addDir?: string[];
   sandbox?: boolean;
   continue?: boolean;
   /** True when no id was given. */
